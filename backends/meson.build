@@ -1,0 +1,9 @@
+backend_sources = files('opencl/backend.c', 'opencl/driver.c')
+backend_args = []
+if nvcc.found()
+  backend_sources += files('cuda/backend.c', 'cuda/driver.c')
+  backend_args += cuda_include_args
+  backend_args += '-DTOPSEL_CUDA_ARCHITECTURES=' + ','.join(cuda_architectures)
+else
+  backend_sources += files('cuda/absent.c')
+endif

@@ -1,0 +1,267 @@
+/* The OpenCL back end. */
+#include "driver.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    cl_device_id device;
+    cl_context context;
+    cl_command_queue queue;
+    const topsel_opencl_quirks *quirks;
+    uint32_t max_group_size;
+    pthread_mutex_t arguments; /* a kernel holds its arguments until it is enqueued */
+} opencl_session;
+
+static void close_session(void *any) {
+    opencl_session *session = any;
+    if (session->queue)
+        topsel_cl.clReleaseCommandQueue(session->queue);
+    if (session->context)
+        topsel_cl.clReleaseContext(session->context);
+    pthread_mutex_destroy(&session->arguments);
+    free(session);
+}
+
+static opencl_session *new_session(const topsel_device_record *device) {
+    opencl_session *session = malloc(sizeof *session);
+    if (session)
+        *session = (opencl_session){.device = device->native.pointer,
+                                    .quirks = topsel_opencl_quirks_of(device->native.pointer),
+                                    .max_group_size = device->info.max_group_size,
+                                    .arguments = PTHREAD_MUTEX_INITIALIZER};
+    return session;
+}
+
+static topsel_status start_session(opencl_session *session) {
+    cl_platform_id platform;
+    TOPSEL_TRY(TOPSEL_OPENCL(clGetDeviceInfo, session->device, CL_DEVICE_PLATFORM,
+                             sizeof(cl_platform_id), &platform, NULL));
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (intptr_t)platform, 0};
+    cl_int error;
+    session->context =
+        topsel_cl.clCreateContext(properties, 1, &session->device, NULL, NULL, &error);
+    TOPSEL_TRY(topsel_opencl_status("clCreateContext", error));
+    session->queue = topsel_cl.clCreateCommandQueue(session->context, session->device, 0, &error);
+    return topsel_opencl_status("clCreateCommandQueue", error);
+}
+
+static topsel_status open_session(const topsel_device_record *device, void **opened) {
+    opencl_session *session = new_session(device);
+    if (!session)
+        return TOPSEL_OUT_OF_MEMORY();
+    const topsel_status status = start_session(session);
+    if (status == TOPSEL_OK)
+        *opened = session;
+    else
+        close_session(session);
+    return status;
+}
+
+static topsel_status alloc(void *any, void *host, size_t size, void **handle) {
+    const opencl_session *session = any;
+    cl_int error;
+    *handle = topsel_cl.clCreateBuffer(
+        session->context, CL_MEM_READ_WRITE | (host ? CL_MEM_USE_HOST_PTR : 0), size, host, &error);
+    return topsel_opencl_status("clCreateBuffer", error);
+}
+
+static void release(void *session, void *handle) {
+    (void)session;
+    topsel_cl.clReleaseMemObject(handle);
+}
+
+static topsel_status build_failure(const opencl_session *session, cl_program built,
+                                   const char *file, cl_int error) {
+    size_t size = 0;
+    topsel_cl.clGetProgramBuildInfo(built, session->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(size + 1, 1);
+    if (log)
+        topsel_cl.clGetProgramBuildInfo(built, session->device, CL_PROGRAM_BUILD_LOG, size, log,
+                                        NULL);
+    topsel_set_error("building %s failed with OpenCL error %d: %s", file, error, log ? log : "");
+    free(log);
+    topsel_cl.clReleaseProgram(built);
+    return TOPSEL_ERROR_DEVICE;
+}
+
+static topsel_status load(void *any, const topsel_program *program, void **module) {
+    const opencl_session *session = any;
+    const char *source = program->opencl_source;
+    cl_int error;
+    cl_program built =
+        topsel_cl.clCreateProgramWithSource(session->context, 1, &source, NULL, &error);
+    TOPSEL_TRY(topsel_opencl_status("clCreateProgramWithSource", error));
+    /* Without -w, some drivers print their warnings on stderr. */
+    char options[512];
+    snprintf(options, sizeof options, "-cl-std=CL1.2 -w %s %s %s", program->opencl_options,
+             session->quirks->build_options,
+             program->capabilities & TOPSEL_CAPABILITY_EXACT_DIVIDE
+                 ? "-cl-fp32-correctly-rounded-divide-sqrt"
+                 : "");
+    error = topsel_cl.clBuildProgram(built, 1, &session->device, options, NULL, NULL);
+    if (error != CL_SUCCESS)
+        return build_failure(session, built, program->file, error);
+    *module = built;
+    return TOPSEL_OK;
+}
+
+static void unload(void *session, void *module) {
+    (void)session;
+    topsel_cl.clReleaseProgram(module);
+}
+
+static void forget(void *function) {
+    topsel_cl.clReleaseKernel(function);
+}
+
+static topsel_status query_kernel(const opencl_session *session, topsel_function *function) {
+    size_t group_size;
+    cl_ulong local_bytes;
+    TOPSEL_TRY(TOPSEL_OPENCL(clGetKernelWorkGroupInfo, function->handle, session->device,
+                             CL_KERNEL_WORK_GROUP_SIZE, sizeof group_size, &group_size, NULL));
+    TOPSEL_TRY(TOPSEL_OPENCL(clGetKernelWorkGroupInfo, function->handle, session->device,
+                             CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes, NULL));
+    function->max_group_size =
+        session->quirks->understates_group_size ? session->max_group_size : (uint32_t)group_size;
+    function->static_local_bytes = (uint32_t)local_bytes;
+    return TOPSEL_OK;
+}
+
+static topsel_status find(void *session, void *module, const char *name,
+                          topsel_function *function) {
+    cl_int error;
+    function->handle = topsel_cl.clCreateKernel(module, name, &error);
+    TOPSEL_TRY(topsel_opencl_status("clCreateKernel", error));
+    const topsel_status status = query_kernel(session, function);
+    if (status != TOPSEL_OK)
+        forget(function->handle);
+    return status;
+}
+
+static topsel_status keep_order(const topsel_queue *queue) {
+    return queue->unordered
+               ? TOPSEL_OPENCL(clEnqueueBarrierWithWaitList, queue->handle, 0, NULL, NULL)
+               : TOPSEL_OK;
+}
+
+static topsel_status begin(void *any, const topsel_stream *stream, topsel_queue *queue) {
+    opencl_session *session = any;
+    TOPSEL_REQUIRE(!stream || stream->handle, "the stream's queue is NULL");
+    *queue = (topsel_queue){session, stream ? stream->handle : session->queue, false};
+    cl_command_queue_properties properties;
+    TOPSEL_TRY(TOPSEL_OPENCL(clGetCommandQueueInfo, queue->handle, CL_QUEUE_PROPERTIES,
+                             sizeof properties, &properties, NULL));
+    queue->unordered = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    if (stream && stream->wait_count) {
+        TOPSEL_REQUIRE(stream->wait, "the stream's wait list is NULL");
+        TOPSEL_TRY(TOPSEL_OPENCL(clEnqueueBarrierWithWaitList, queue->handle, stream->wait_count,
+                                 stream->wait, NULL));
+    }
+    return keep_order(queue);
+}
+
+/* The flush starts the work, and lets another queue wait for the event. */
+static topsel_status end(const topsel_queue *queue, const topsel_stream *stream,
+                         topsel_status status) {
+    TOPSEL_TRY(status);
+    if (stream && stream->signal)
+        TOPSEL_TRY(
+            TOPSEL_OPENCL(clEnqueueMarkerWithWaitList, queue->handle, 0, NULL, stream->signal));
+    return TOPSEL_OPENCL(clFlush, queue->handle);
+}
+
+static topsel_status enqueue(cl_command_queue queue, cl_kernel kernel,
+                             const topsel_launch *launch) {
+    cl_uint index = 0;
+    TOPSEL_TRY(
+        TOPSEL_OPENCL(clSetKernelArg, kernel, index++, launch->params_bytes, launch->params));
+    for (size_t i = 0; i < launch->buffer_count; ++i) {
+        cl_mem memory = launch->buffers[i].handle;
+        const cl_ulong offset = launch->buffers[i].offset;
+        TOPSEL_TRY(TOPSEL_OPENCL(clSetKernelArg, kernel, index++, sizeof(cl_mem), &memory));
+        TOPSEL_TRY(TOPSEL_OPENCL(clSetKernelArg, kernel, index++, sizeof offset, &offset));
+    }
+    /* A local argument may not be empty. */
+    TOPSEL_TRY(TOPSEL_OPENCL(clSetKernelArg, kernel, index,
+                             launch->local_bytes ? launch->local_bytes : sizeof(cl_uint4), NULL));
+    const size_t group = launch->group_size, total = launch->groups * group;
+    return TOPSEL_OPENCL(clEnqueueNDRangeKernel, queue, kernel, 1, NULL, &total, &group, 0, NULL,
+                         NULL);
+}
+
+static topsel_status launch_kernel(const topsel_queue *queue, void *function,
+                                   const topsel_launch *launch) {
+    opencl_session *session = queue->session;
+    pthread_mutex_lock(&session->arguments);
+    const topsel_status status = enqueue(queue->handle, function, launch);
+    pthread_mutex_unlock(&session->arguments);
+    TOPSEL_TRY(status);
+    return keep_order(queue);
+}
+
+static topsel_status wait_for(const topsel_queue *queue) {
+    return TOPSEL_OPENCL(clFinish, queue->handle);
+}
+
+/* A blocking write may return once the host's bytes are staged, so this waits as well. */
+static topsel_status write_to(const topsel_queue *queue, topsel_buffer to, const void *from,
+                              size_t size) {
+    TOPSEL_TRY(TOPSEL_OPENCL(clEnqueueWriteBuffer, queue->handle, to.handle, CL_TRUE, to.offset,
+                             size, from, 0, NULL, NULL));
+    return wait_for(queue);
+}
+
+static topsel_status read_from(const topsel_queue *queue, void *to, topsel_buffer from,
+                               size_t size) {
+    return TOPSEL_OPENCL(clEnqueueReadBuffer, queue->handle, from.handle, CL_TRUE, from.offset,
+                         size, to, 0, NULL, NULL);
+}
+
+const topsel_backend topsel_opencl_backend = {.name = "opencl",
+                                              .list = topsel_opencl_devices,
+                                              .open = open_session,
+                                              .close = close_session,
+                                              .alloc = alloc,
+                                              .free = release,
+                                              .load = load,
+                                              .unload = unload,
+                                              .find = find,
+                                              .forget = forget,
+                                              .begin = begin,
+                                              .end = end,
+                                              .launch = launch_kernel,
+                                              .write = write_to,
+                                              .read = read_from,
+                                              .wait = wait_for};
+
+topsel_status topsel_opencl_adopt(cl_command_queue queue, const topsel_context_options *options,
+                                  topsel_context **context) {
+    TOPSEL_TRY(topsel_check_adoption(options, context));
+    TOPSEL_REQUIRE_POINTER(queue);
+    const topsel_device_list *list = topsel_opencl_devices();
+    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_NO_DEVICE, list->count, "no usable OpenCL device: %s",
+                      list->advice);
+    cl_device_id device;
+    cl_context owner;
+    TOPSEL_TRY(TOPSEL_OPENCL(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof(cl_device_id),
+                             &device, NULL));
+    TOPSEL_TRY(TOPSEL_OPENCL(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof(cl_context),
+                             &owner, NULL));
+    /* A sub-device is in no list. */
+    topsel_device_record record;
+    TOPSEL_TRY(topsel_opencl_describe(device, &record));
+    snprintf(record.info.id, sizeof record.info.id, "opencl");
+    for (size_t i = 0; i < list->count; ++i)
+        if (list->devices[i].native.pointer == device)
+            record = list->devices[i];
+    opencl_session *session = new_session(&record);
+    if (!session)
+        return TOPSEL_OUT_OF_MEMORY();
+    topsel_cl.clRetainContext(owner);
+    topsel_cl.clRetainCommandQueue(queue);
+    session->context = owner;
+    session->queue = queue;
+    return topsel_context_adopt(&record, session, options, context);
+}

@@ -1,0 +1,111 @@
+/* Opens the ICD loader and lists its devices. */
+#include "driver.h"
+
+#include <CL/cl_ext.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+topsel_opencl_api topsel_cl;
+static topsel_device_list list;
+
+/* The last row is the baseline. */
+static const topsel_opencl_quirks quirks[] = {
+    /* NVIDIA has no sub-group extension, but takes PTX shuffles. It reports groups of 256 for every
+     * kernel, though 1024 launch whenever the registers allow, which the option makes sure of. */
+    {"cl_nv_compiler_options", TOPSEL_CAPABILITY_SHUFFLE, "-cl-nv-maxrregcount=64", true},
+    {NULL, 0, "", false}};
+
+topsel_status topsel_opencl_status(const char *call, cl_int error) {
+    if (error == CL_SUCCESS)
+        return TOPSEL_OK;
+    const bool memory = error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_HOST_MEMORY;
+    return TOPSEL_FAIL(memory ? TOPSEL_ERROR_MEMORY : TOPSEL_ERROR_DEVICE,
+                       "%s failed with OpenCL error %d%s", call, error,
+                       memory ? ": out of memory" : "");
+}
+
+#define QUERY(device, name, value)                                                                 \
+    TOPSEL_OPENCL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
+
+const topsel_opencl_quirks *topsel_opencl_quirks_of(cl_device_id device) {
+    char extensions[16384];
+    cl_uint nvidia_major = 0;
+    /* Shuffles with a member mask need compute capability 3 or later. */
+    topsel_cl.clGetDeviceInfo(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof nvidia_major,
+                              &nvidia_major, NULL);
+    if (nvidia_major < 3 || topsel_cl.clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS,
+                                                      sizeof extensions, extensions, NULL))
+        extensions[0] = '\0';
+    const topsel_opencl_quirks *row = quirks;
+    while (row->extension && !strstr(extensions, row->extension))
+        ++row;
+    return row;
+}
+
+topsel_status topsel_opencl_describe(cl_device_id device, topsel_device_record *record) {
+    char name[1024];
+    cl_device_type type;
+    cl_device_fp_config arithmetic;
+    size_t group_size, item_sizes[16];
+    /* Drivers place the arena after a few bytes of their own, and align it. */
+    *record = (topsel_device_record){
+        .backend = &topsel_opencl_backend, .native.pointer = device, .local_reserve = 64};
+    topsel_device *info = &record->info;
+    TOPSEL_TRY(QUERY(device, CL_DEVICE_NAME, name));
+    TOPSEL_TRY(QUERY(device, CL_DEVICE_TYPE, type));
+    TOPSEL_TRY(QUERY(device, CL_DEVICE_SINGLE_FP_CONFIG, arithmetic));
+    TOPSEL_TRY(QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, group_size));
+    TOPSEL_TRY(QUERY(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, item_sizes));
+    TOPSEL_TRY(QUERY(device, CL_DEVICE_MAX_COMPUTE_UNITS, info->compute_units));
+    TOPSEL_TRY(QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, info->local_memory));
+    TOPSEL_TRY(QUERY(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, info->max_allocation));
+    snprintf(info->name, sizeof info->name, "%.127s", name);
+    info->is_gpu = type & CL_DEVICE_TYPE_GPU;
+    info->max_group_size = (uint32_t)(group_size < item_sizes[0] ? group_size : item_sizes[0]);
+    info->capabilities =
+        topsel_opencl_quirks_of(device)->capabilities |
+        (arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? TOPSEL_CAPABILITY_EXACT_DIVIDE : 0);
+    return TOPSEL_OK;
+}
+
+static void add_platform(cl_platform_id platform) {
+    cl_device_id devices[TOPSEL_MAX_DEVICES];
+    cl_uint count = 0;
+    if (topsel_cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, TOPSEL_MAX_DEVICES, devices, &count))
+        return;
+    for (cl_uint i = 0; i < count && i < TOPSEL_MAX_DEVICES && list.count < TOPSEL_MAX_DEVICES;
+         ++i) {
+        topsel_device_record *record = &list.devices[list.count];
+        if (topsel_opencl_describe(devices[i], record) == TOPSEL_OK)
+            snprintf(record->info.id, sizeof record->info.id, "opencl:%d", (int)list.count++);
+    }
+}
+
+static void find_devices(void) {
+    static const char *const names[] = {TOPSEL_OPENCL_FUNCTIONS(TOPSEL_FUNCTION_NAME)};
+    const char *path = getenv("TOPSEL_OPENCL_LIBRARY");
+    path = path && *path ? path : "libOpenCL.so.1";
+    if (!topsel_load_library(path, names, TOPSEL_COUNT(names), &topsel_cl)) {
+        snprintf(list.advice, sizeof list.advice,
+                 "%.100s was not found or lacks OpenCL 1.2; install ocl-icd-libopencl1, and your "
+                 "GPU's OpenCL driver or pocl-opencl-icd for the CPU",
+                 path);
+        return;
+    }
+    cl_platform_id platforms[TOPSEL_MAX_DEVICES];
+    cl_uint count = 0;
+    if (topsel_cl.clGetPlatformIDs(TOPSEL_MAX_DEVICES, platforms, &count) == CL_SUCCESS)
+        for (cl_uint i = 0; i < count && i < TOPSEL_MAX_DEVICES; ++i)
+            add_platform(platforms[i]);
+    if (!list.count)
+        snprintf(list.advice, sizeof list.advice,
+                 "no platform has a device; install your GPU's OpenCL driver, or pocl-opencl-icd "
+                 "for the CPU");
+}
+
+const topsel_device_list *topsel_opencl_devices(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_devices);
+    return &list;
+}

@@ -1,0 +1,46 @@
+/* The OpenCL 1.2 API, opened at run time, and what is known of each device. */
+#ifndef TOPSEL_OPENCL_DRIVER_H
+#define TOPSEL_OPENCL_DRIVER_H
+
+#include "backend.h"
+
+#include <topsel/topsel_opencl.h>
+
+#define TOPSEL_OPENCL_FUNCTIONS(f)                                                                 \
+    f(clGetPlatformIDs) f(clGetDeviceIDs) f(clGetDeviceInfo) f(clCreateContext) f(clRetainContext) \
+        f(clReleaseContext) f(clCreateCommandQueue) f(clRetainCommandQueue)                        \
+            f(clReleaseCommandQueue) f(clGetCommandQueueInfo) f(clCreateBuffer)                    \
+                f(clReleaseMemObject) f(clCreateProgramWithSource) f(clBuildProgram)               \
+                    f(clGetProgramBuildInfo) f(clReleaseProgram) f(clCreateKernel)                 \
+                        f(clReleaseKernel) f(clGetKernelWorkGroupInfo) f(clSetKernelArg)           \
+                            f(clEnqueueNDRangeKernel) f(clEnqueueBarrierWithWaitList)              \
+                                f(clEnqueueMarkerWithWaitList) f(clEnqueueWriteBuffer)             \
+                                    f(clEnqueueReadBuffer) f(clFlush) f(clFinish)
+
+typedef struct {
+    TOPSEL_OPENCL_FUNCTIONS(TOPSEL_FUNCTION_POINTER)
+} topsel_opencl_api;
+
+/* Filled by the first topsel_opencl_devices(). */
+extern topsel_opencl_api topsel_cl;
+
+typedef struct {
+    const char *extension; /* marks the devices that the row is for */
+    uint32_t capabilities;
+    const char *build_options;
+    bool understates_group_size;
+} topsel_opencl_quirks;
+
+const topsel_device_list *topsel_opencl_devices(void);
+
+/* Fills all of `record` but its id. */
+topsel_status topsel_opencl_describe(cl_device_id device, topsel_device_record *record);
+
+const topsel_opencl_quirks *topsel_opencl_quirks_of(cl_device_id device);
+
+topsel_status topsel_opencl_status(const char *call, cl_int error);
+
+#define TOPSEL_OPENCL(function, ...)                                                               \
+    topsel_opencl_status(#function, topsel_cl.function(__VA_ARGS__))
+
+#endif

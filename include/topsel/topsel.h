@@ -1,0 +1,628 @@
+/* topsel: top-k, sort-by-key, filter-decode and NMS on CUDA and OpenCL devices.
+ *
+ * Every operation has two steps. `topsel_X_plan` takes shapes, types and options, and does all
+ * that is slow. `topsel_X_run` takes buffers and only enqueues: it never allocates, waits or
+ * reads back, so it can be captured in a CUDA graph.
+ *
+ * These hold for every call:
+ *  - A failure returns a status, and topsel_last_error() names the cause. A run that is refused
+ *    has enqueued nothing.
+ *  - Fill an option or argument struct with its `_init` call, then set the fields you need.
+ *    Host pointers inside it are read during the call and not kept.
+ *  - A plan's sizes are upper bounds. A run's overrides are pointers; NULL keeps the plan's value.
+ *  - Buffers stay the caller's, and must live until the stream has finished the run.
+ *  - Contexts and plans may be used from any number of threads. Runs that may overlap in time
+ *    each need their own workspace, whose contents never matter.
+ *  - Results are the same bytes on every device. Elements rank by value, then by lowest index;
+ *    NaN is above +inf, all NaNs tie, and -0.0 ties with +0.0. */
+#ifndef TOPSEL_H
+#define TOPSEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TOPSEL_API __attribute__((visibility("default")))
+
+/* ---- Statuses ---- */
+
+typedef enum topsel_status {
+    TOPSEL_OK = 0,
+    TOPSEL_ERROR_ARGUMENT,    /* an argument is wrong */
+    TOPSEL_ERROR_UNSUPPORTED, /* a valid option that this version does not implement */
+    TOPSEL_ERROR_LIMIT,       /* a size is beyond topsel's limits or the device's */
+    TOPSEL_ERROR_NO_DEVICE,   /* the device is missing, or this build cannot use it */
+    TOPSEL_ERROR_MEMORY,      /* host or device memory ran out */
+    TOPSEL_ERROR_DEVICE       /* the driver reported a fault */
+} topsel_status;
+
+/* The message of this thread's latest failure, valid until its next one. */
+TOPSEL_API const char *topsel_last_error(void);
+
+/* The library's version, as "major.minor.patch". */
+TOPSEL_API const char *topsel_version(void);
+
+/* ---- Devices and contexts ---- */
+
+typedef enum topsel_capability {
+    TOPSEL_CAPABILITY_SHUFFLE = 1,     /* register exchange among 32 work-items */
+    TOPSEL_CAPABILITY_EXACT_DIVIDE = 2 /* correctly rounded division and square root */
+} topsel_capability;
+
+/* Owned by the library, and valid for the life of the process (or of an adopted context). */
+typedef struct topsel_device {
+    char id[16]; /* "cuda:0", "opencl:1" */
+    char name[128];
+    bool is_gpu;
+    uint32_t compute_units;
+    uint32_t max_group_size;
+    uint32_t capabilities;   /* topsel_capability bits */
+    uint64_t local_memory;   /* bytes for one group */
+    uint64_t max_allocation; /* bytes in one buffer */
+} topsel_device;
+
+/* The usable devices, CUDA's first. Returns NULL past the last. */
+TOPSEL_API const topsel_device *topsel_device_at(size_t index);
+
+/* Switches change how a result is computed, never its bytes. Zero leaves each one alone. */
+typedef struct topsel_switches {
+    const char *strategy;      /* force this one; see topsel_strategy_at() */
+    uint64_t local_memory;     /* use at most this many bytes a group; at least 4096 */
+    uint32_t max_group_size;   /* use groups of at most this size; at least 64 */
+    uint32_t capabilities_off; /* topsel_capability bits */
+} topsel_switches;
+
+/* Strategy names, each "<operation>_<method>". Returns NULL past the last. */
+TOPSEL_API const char *topsel_strategy_at(size_t index);
+
+typedef enum topsel_log_level {
+    TOPSEL_LOG_DEFAULT = 0, /* as $TOPSEL_LOG says ("plans" or "launches"), else off */
+    TOPSEL_LOG_OFF,
+    TOPSEL_LOG_PLANS,   /* the device, and each plan's description */
+    TOPSEL_LOG_LAUNCHES /* also each launch; this adds no synchronisation */
+} topsel_log_level;
+
+/* Called on the thread that made the topsel call. `message` has no final newline. */
+typedef void (*topsel_log_callback)(void *user, topsel_log_level level, const char *message);
+
+typedef struct topsel_context_options {
+    size_t struct_size;
+    /* "cuda:N" or "opencl:N". NULL means $TOPSEL_DEVICE, else the first CUDA device, else the
+     * first OpenCL GPU, else a CPU. A named device that is missing is an error. */
+    const char *device;
+    uint64_t local_memory; /* a limit for every plan; 0 means $TOPSEL_LOCAL_MEMORY, else none */
+    topsel_log_level log_level;
+    topsel_log_callback log; /* NULL writes to stderr */
+    void *log_user;
+} topsel_context_options;
+
+typedef struct topsel_context topsel_context;
+
+/* Opens a device, with a stream of its own. `options` may be NULL. To use a context and stream
+ * that you already have, see topsel_cuda.h and topsel_opencl.h. */
+TOPSEL_API topsel_status topsel_context_create(const topsel_context_options *options,
+                                               topsel_context **context);
+
+/* Free the context's buffers first. Its plans may outlive this call. NULL is ignored. */
+TOPSEL_API void topsel_context_destroy(topsel_context *context);
+
+TOPSEL_API const topsel_device *topsel_context_device(const topsel_context *context);
+
+/* ---- Streams and memory ---- */
+
+/* Where work is enqueued. Wherever one is taken, NULL means the context's stream.
+ * topsel_cuda_stream() and topsel_opencl_stream() make others. */
+typedef struct topsel_stream {
+    void *handle;
+    uint32_t wait_count; /* OpenCL only: events to wait for, and one to signal */
+    const void *wait;
+    void *signal;
+} topsel_stream;
+
+/* The `size` bytes that start `offset` bytes into a device pointer or a cl_mem.
+ * A NULL handle means "absent". */
+typedef struct topsel_buffer {
+    void *handle;
+    size_t offset;
+    size_t size;
+} topsel_buffer;
+
+/* Allocates device memory. Zero bytes give an absent buffer, which serves any empty tensor. */
+TOPSEL_API topsel_status topsel_alloc(topsel_context *context, size_t size, topsel_buffer *buffer);
+
+/* Lets the device use host memory in place where it can; keep it alive until topsel_free().
+ * A device may hold a copy, so call topsel_write() on the memory itself after changing it, and
+ * topsel_read() before reading results. Neither copies where the memory is shared. */
+TOPSEL_API topsel_status topsel_wrap(topsel_context *context, void *host, size_t size,
+                                     topsel_buffer *buffer);
+
+/* Releases a buffer of topsel_alloc() or topsel_wrap(), once the runs that use it are done. */
+TOPSEL_API void topsel_free(topsel_context *context, topsel_buffer buffer);
+
+/* Copy `size` bytes after the stream's earlier work, and return when the copy is done. */
+TOPSEL_API topsel_status topsel_write(topsel_context *context, topsel_buffer to, const void *from,
+                                      size_t size, const topsel_stream *stream);
+TOPSEL_API topsel_status topsel_read(topsel_context *context, void *to, topsel_buffer from,
+                                     size_t size, const topsel_stream *stream);
+
+/* Returns when the stream has finished all its work. */
+TOPSEL_API topsel_status topsel_wait(topsel_context *context, const topsel_stream *stream);
+
+/* ---- Tensors ---- */
+
+#define TOPSEL_MAX_RANK 8
+#define TOPSEL_MAX_AXIS INT32_MAX /* elements along one axis */
+
+typedef enum topsel_type {
+    TOPSEL_F32 = 1,
+    TOPSEL_F16,
+    TOPSEL_BF16,
+    TOPSEL_F64,
+    TOPSEL_I8,
+    TOPSEL_I16,
+    TOPSEL_I32,
+    TOPSEL_I64,
+    TOPSEL_U8,
+    TOPSEL_U16,
+    TOPSEL_U32,
+    TOPSEL_U64
+} topsel_type;
+
+/* Bytes in one element; 0 if `type` is not a type. */
+TOPSEL_API size_t topsel_type_size(topsel_type type);
+
+/* A tensor as a plan sees it. Strides count elements, and may be zero or negative; NULL means
+ * dense and row-major. */
+typedef struct topsel_tensor {
+    topsel_type type;
+    int rank;
+    int64_t shape[TOPSEL_MAX_RANK];
+    const int64_t *strides;
+} topsel_tensor;
+
+/* A tensor as a run sees it. The buffer starts at the element with the lowest address, which
+ * needs only its natural alignment. NULL strides mean the plan's, else dense and row-major.
+ * An output may interleave with others, but may share no byte with anything else in the run. */
+typedef struct topsel_data {
+    topsel_buffer buffer;
+    const int64_t *strides;
+} topsel_data;
+
+/* ---- Plans ---- */
+
+typedef struct topsel_plan topsel_plan;
+
+/* Bytes of workspace that every run needs, at any alignment. With 0, pass an absent buffer. */
+TOPSEL_API size_t topsel_plan_workspace_size(const topsel_plan *plan);
+
+/* Allocates a workspace for `plan`. Release it with topsel_free(). */
+TOPSEL_API topsel_status topsel_plan_alloc_workspace(const topsel_plan *plan,
+                                                     topsel_buffer *workspace);
+
+/* Lines of text, owned by the plan: its strategies, chunks and launches, and why each other
+ * candidate lost. */
+TOPSEL_API const char *topsel_plan_describe(const topsel_plan *plan);
+
+/* A plan must outlive its runs, and any graph that captured one. NULL is ignored. */
+TOPSEL_API void topsel_plan_destroy(topsel_plan *plan);
+
+/* ---- Top-k ---- */
+
+typedef struct topsel_topk_options {
+    size_t struct_size;
+    topsel_tensor input;
+    int axis; /* negative counts from the end; default -1 */
+    int64_t k;
+    bool largest;            /* default true */
+    bool sorted;             /* default true; false leaves the order open, never the set */
+    bool pad;                /* allow k above the axis length */
+    bool input_indices;      /* runs bring `input_indices` */
+    topsel_type index_type;  /* of `indices` and `input_indices`: I32 (default) or I64 */
+    topsel_type length_type; /* of `lengths`: I32 (default) or I64 */
+    topsel_switches switches;
+} topsel_topk_options;
+
+/* Outputs have the input's shape with k along the axis. A row with fewer than k elements is
+ * padded with index -1 and the type's worst value: an infinity, or an integer type's extreme. */
+typedef struct topsel_topk_args {
+    size_t struct_size;
+    topsel_data input;
+    /* Optional; the input's shape without the axis. Clamped to [0, axis length] on the device. */
+    topsel_data lengths;
+    /* The input's shape. Returned in place of positions, and break ties before them. A negative
+     * one marks padding, so the results of shards merge into the exact global answer. */
+    topsel_data input_indices;
+    topsel_data values; /* optional; the input's own bits */
+    topsel_data indices;
+    const int64_t *shape;
+    const int64_t *k;
+} topsel_topk_args;
+
+TOPSEL_API topsel_status topsel_topk_plan(topsel_context *context,
+                                          const topsel_topk_options *options, topsel_plan **plan);
+TOPSEL_API topsel_status topsel_topk_run(const topsel_plan *plan, const topsel_topk_args *args,
+                                         topsel_buffer workspace, const topsel_stream *stream);
+
+/* ---- Gather: output[b, j, ...] = table[b, indices[b, j], ...] ---- */
+
+#define TOPSEL_MAX_TABLES 16
+
+typedef struct topsel_gather_options {
+    size_t struct_size;
+    topsel_tensor indices; /* [batch, picks], I32 or I64; one out of range gives zeros */
+    /* Each [batch, rows, ...], of any type. A batch of 1, or a batch stride of 0, shares a table.
+     */
+    const topsel_tensor *tables;
+    int table_count;
+    topsel_switches switches;
+} topsel_gather_options;
+
+typedef struct topsel_gather_args {
+    size_t struct_size;
+    topsel_data indices;
+    const topsel_data *tables;  /* table_count of them */
+    const topsel_data *outputs; /* each [batch, picks, ...] */
+    const int64_t *batch;
+    const int64_t *picks;
+    const int64_t *rows; /* one for each table */
+} topsel_gather_args;
+
+TOPSEL_API topsel_status topsel_gather_plan(topsel_context *context,
+                                            const topsel_gather_options *options,
+                                            topsel_plan **plan);
+TOPSEL_API topsel_status topsel_gather_run(const topsel_plan *plan, const topsel_gather_args *args,
+                                           topsel_buffer workspace, const topsel_stream *stream);
+
+/* ---- Sort-by-key, stable in both directions ---- */
+
+typedef struct topsel_sort_options {
+    size_t struct_size;
+    topsel_tensor keys;
+    int axis; /* default -1 */
+    bool descending;
+    bool in_place;           /* outputs may then share memory with `keys` and `payload` */
+    bool segmented;          /* runs bring `offsets` */
+    int64_t segments;        /* how many, when segmented */
+    size_t payload_size;     /* bytes that travel with each key: 0 (default) to 16 */
+    topsel_type index_type;  /* of `indices`: I32 (default) or I64 */
+    topsel_type offset_type; /* of `offsets`: I32 (default) or I64 */
+    topsel_switches switches;
+} topsel_sort_options;
+
+/* All but `offsets` have the keys' shape. Give at least one output. */
+typedef struct topsel_sort_args {
+    size_t struct_size;
+    topsel_data keys;
+    topsel_data payload; /* of any alignment; its strides count whole payloads */
+    /* [segments + 1] positions along the axis. Each is clamped on the device to between the
+     * largest before it and the axis length. Elements outside every segment keep their place. */
+    topsel_data offsets;
+    topsel_data sorted_keys;    /* optional */
+    topsel_data sorted_payload; /* when the plan has a payload */
+    topsel_data indices;        /* optional; where along the axis each key came from */
+    const int64_t *shape;
+    const int64_t *segments;
+} topsel_sort_args;
+
+TOPSEL_API topsel_status topsel_sort_plan(topsel_context *context,
+                                          const topsel_sort_options *options, topsel_plan **plan);
+TOPSEL_API topsel_status topsel_sort_run(const topsel_plan *plan, const topsel_sort_args *args,
+                                         topsel_buffer workspace, const topsel_stream *stream);
+
+/* ---- Suppression ----
+ *
+ * A box is `x1 y1 x2 y2`, `cx cy w h yaw`, or `x y z dx dy dz yaw` seen from above. Yaw is in
+ * radians from +x toward +y. Options marked "reserved", here and below, are refused by name with
+ * TOPSEL_ERROR_UNSUPPORTED. */
+
+#define TOPSEL_UNLIMITED INT64_MAX
+
+typedef enum topsel_rule {
+    TOPSEL_RULE_GREEDY = 0,   /* drop a box that conflicts with a better kept one */
+    TOPSEL_RULE_FAST,         /* reserved: ... with any better one */
+    TOPSEL_RULE_SOFT_LINEAR,  /* reserved */
+    TOPSEL_RULE_SOFT_GAUSSIAN /* reserved */
+} topsel_rule;
+
+typedef enum topsel_metric {
+    TOPSEL_METRIC_IOU = 0,  /* for boxes of 4 numbers */
+    TOPSEL_METRIC_HULL,     /* IoU of the axis-aligned hulls, for boxes of 5 or 7 */
+    TOPSEL_METRIC_ROTATED,  /* exact IoU, for boxes of 5 or 7 */
+    TOPSEL_METRIC_DISTANCE, /* reserved: between centres; `overlap` is the radius */
+    TOPSEL_METRIC_PROBIOU   /* reserved */
+} topsel_metric;
+
+/* Splits an image's candidates into groups that never affect each other. */
+typedef enum topsel_scope {
+    TOPSEL_SCOPE_ALL = 0,
+    TOPSEL_SCOPE_CLASS,
+    TOPSEL_SCOPE_SEGMENT, /* heads only */
+    TOPSEL_SCOPE_MAP      /* reserved: by `class_map` */
+} topsel_scope;
+
+typedef struct topsel_stage {
+    topsel_rule rule;
+    topsel_metric metric;
+    topsel_scope scope;
+    float overlap;      /* boxes conflict above this, in [0, 1]; default 0.5 */
+    float pixel_offset; /* added to every side, for IOU and HULL; default 0 */
+    float reach;        /* reserved: the greatest centre distance compared; default infinity */
+    float sigma, floor; /* for the soft rules; default 0.5 and 0.001 */
+    int64_t max_kept;   /* reserved: a cap for each group; default TOPSEL_UNLIMITED */
+    const float *group_overlaps; /* reserved: `overlap` for each group */
+    const int32_t *class_map;    /* reserved: the group of each label */
+    int32_t group_count, class_count;
+} topsel_stage;
+
+typedef struct topsel_nms_options {
+    size_t struct_size;
+    topsel_tensor boxes;    /* [batch, n, width] or [n, width]; any type, used as float32 */
+    topsel_type score_type; /* any; default F32 */
+    topsel_stage stage;
+    int64_t pre_nms_max; /* only this many of the best enter; default TOPSEL_UNLIMITED */
+    int64_t max_out; /* slots for each image; the default, TOPSEL_UNLIMITED, means the plan's n */
+    topsel_type label_type, length_type, index_type; /* I32 (default) or I64 */
+    topsel_switches switches;
+} topsel_nms_options;
+
+/* Without a batch axis on the boxes, the other tensors have none either. NaN scores and boxes
+ * that are not finite are dropped; flipped corners and negative sizes are repaired. */
+typedef struct topsel_nms_args {
+    size_t struct_size;
+    topsel_data boxes;
+    topsel_data scores;  /* [batch, n] */
+    topsel_data labels;  /* [batch, n]; needed for TOPSEL_SCOPE_CLASS, and refused otherwise */
+    topsel_data lengths; /* optional, [batch]: boxes in each image, clamped to [0, n] */
+    topsel_data indices; /* [batch, max_out]: the kept boxes, best first, then -1 */
+    topsel_data count;   /* optional, [batch] int32: how many were kept */
+    topsel_data passed;  /* optional, [batch] int32: how many were valid */
+    const int64_t *batch;
+    const int64_t *n;
+    const int64_t *max_out;
+    const float *overlap;
+} topsel_nms_args;
+
+TOPSEL_API topsel_status topsel_nms_plan(topsel_context *context, const topsel_nms_options *options,
+                                         topsel_plan **plan);
+TOPSEL_API topsel_status topsel_nms_run(const topsel_plan *plan, const topsel_nms_args *args,
+                                        topsel_buffer workspace, const topsel_stream *stream);
+
+/* ---- Pairwise rotated IoU ---- */
+
+typedef struct topsel_iou_options {
+    size_t struct_size;
+    topsel_tensor a, b; /* [n, 5 or 7] and [m, 5 or 7]; any type, used as float32 */
+    topsel_switches switches;
+} topsel_iou_options;
+
+typedef struct topsel_iou_args {
+    size_t struct_size;
+    topsel_data a, b;
+    topsel_data iou; /* [n, m] float32; 0 where a box has no area or is not finite */
+    const int64_t *n;
+    const int64_t *m;
+} topsel_iou_args;
+
+TOPSEL_API topsel_status topsel_iou_plan(topsel_context *context, const topsel_iou_options *options,
+                                         topsel_plan **plan);
+TOPSEL_API topsel_status topsel_iou_run(const topsel_plan *plan, const topsel_iou_args *args,
+                                        topsel_buffer workspace, const topsel_stream *stream);
+
+/* ---- Detection heads ----
+ *
+ * A head is data: score, decode, filter, `pre_nms_max`, the stages, `max_out`, output.
+ * topsel_head_preset() fills one in for a known network; docs/heads.md gives the maths. */
+
+#define TOPSEL_MAX_SEGMENTS 16
+#define TOPSEL_MAX_STAGES 2
+#define TOPSEL_MAX_EXTRAS 8
+
+typedef struct topsel_head_tensor {
+    const char *name;
+    topsel_tensor tensor;
+    float scale;        /* an integer q means (q - zero_point) * scale; 0 stands for 1 */
+    int32_t zero_point; /* both must be 0 for a floating type */
+} topsel_head_tensor;
+
+/* One number for each (image, row, class). Offset and strides count elements from the start of
+ * the tensor's buffer; a stride of 0 shares a value. */
+typedef struct topsel_view {
+    const char *tensor; /* a name in the head's `tensors`; NULL means absent, which reads 0 */
+    int64_t offset, image_stride, row_stride, class_stride;
+} topsel_view;
+
+typedef enum topsel_field {
+    TOPSEL_FIELD_SCORES = 0,
+    TOPSEL_FIELD_X, /* for corners, X Y DX DY hold x1 y1 x2 y2; likewise the anchor's */
+    TOPSEL_FIELD_Y,
+    TOPSEL_FIELD_Z,
+    TOPSEL_FIELD_DX,
+    TOPSEL_FIELD_DY,
+    TOPSEL_FIELD_DZ,
+    TOPSEL_FIELD_YAW, /* the angle, or its sine */
+    TOPSEL_FIELD_ANCHOR_X,
+    TOPSEL_FIELD_ANCHOR_Y,
+    TOPSEL_FIELD_ANCHOR_Z,
+    TOPSEL_FIELD_ANCHOR_DX,
+    TOPSEL_FIELD_ANCHOR_DY,
+    TOPSEL_FIELD_ANCHOR_DZ,
+    TOPSEL_FIELD_ANCHOR_YAW,
+    TOPSEL_FIELD_MASK,      /* a candidate passes only where this is not 0 */
+    TOPSEL_FIELD_DIRECTION, /* its class stride steps through the bins */
+    TOPSEL_FIELD_YAW_COS,   /* reserved */
+    TOPSEL_FIELD_FACTOR,    /* reserved: multiplies the activated score */
+    TOPSEL_FIELD_LABEL,     /* reserved: for TOPSEL_MODE_GIVEN */
+    TOPSEL_FIELD_COUNT
+} topsel_field;
+
+/* A pyramid level or a task. Source indices count rows on through the segments. */
+typedef struct topsel_segment {
+    int64_t rows;
+    int32_t classes, first_label;
+    topsel_view views[TOPSEL_FIELD_COUNT];
+    topsel_view extras[TOPSEL_MAX_EXTRAS]; /* reserved; the class stride steps through channels */
+    int32_t grid_width, grid_height;       /* for TOPSEL_PRIOR_GRID: row = iy * width + ix */
+    float cell[2], origin[2], unit;        /* default 1, 0 and 1 */
+} topsel_segment;
+
+typedef enum topsel_activation {
+    TOPSEL_ACTIVATION_NONE = 0,
+    TOPSEL_ACTIVATION_SIGMOID,
+    TOPSEL_ACTIVATION_SOFTMAX /* reserved */
+} topsel_activation;
+
+typedef enum topsel_mode {
+    TOPSEL_MODE_BEST = 0, /* a row's best class is its one candidate */
+    TOPSEL_MODE_EVERY,    /* each class of a row is a candidate */
+    TOPSEL_MODE_GIVEN     /* reserved */
+} topsel_mode;
+
+typedef enum topsel_prior {
+    TOPSEL_PRIOR_NONE = 0, /* x = t * cell + origin */
+    TOPSEL_PRIOR_GRID,     /* x = (t + ix) * cell + origin */
+    TOPSEL_PRIOR_ANCHORS   /* x = t * step + the anchor's; the unit is the anchor's size */
+} topsel_prior;
+
+typedef enum topsel_coding {
+    TOPSEL_CODING_CORNERS = 0, /* plus the anchor's corners, if any */
+    TOPSEL_CODING_LINEAR,      /* size = t * unit */
+    TOPSEL_CODING_EXP,         /* size = exp(min(t, clamp)) * unit */
+    TOPSEL_CODING_NONE         /* no box */
+} topsel_coding;
+
+typedef enum topsel_anchor_form {
+    TOPSEL_ANCHOR_CENTRE = 0,
+    TOPSEL_ANCHOR_CORNERS,
+    TOPSEL_ANCHOR_BOTTOM /* centred, but z is the bottom face */
+} topsel_anchor_form;
+
+typedef enum topsel_step { TOPSEL_STEP_SIZE = 0, TOPSEL_STEP_DIAGONAL } topsel_step;
+
+typedef enum topsel_yaw {
+    TOPSEL_YAW_NONE = 0,
+    TOPSEL_YAW_ANGLE, /* t, plus the anchor's */
+    TOPSEL_YAW_SINCOS /* reserved */
+} topsel_yaw;
+
+typedef enum topsel_direction {
+    TOPSEL_DIRECTION_NONE = 0,
+    TOPSEL_DIRECTION_FLIP, /* add pi unless the second bin is above the first */
+    TOPSEL_DIRECTION_BINS  /* reserved */
+} topsel_direction;
+
+typedef enum topsel_clip {
+    TOPSEL_CLIP_NONE = 0,
+    TOPSEL_CLIP_BEFORE, /* reserved: before the stages */
+    TOPSEL_CLIP_AFTER   /* after the letterbox is undone, when there is an `image` */
+} topsel_clip;
+
+typedef enum topsel_z_out { TOPSEL_Z_CENTRE = 0, TOPSEL_Z_BOTTOM } topsel_z_out;
+
+typedef enum topsel_layout {
+    TOPSEL_LAYOUT_PADDED = 0,
+    TOPSEL_LAYOUT_TRIPLES /* reserved: ONNX's rows of (image, class, index) */
+} topsel_layout;
+
+/* The box is 3D when it has Z views, rotated when it has a yaw, and 2D otherwise. */
+typedef struct topsel_head {
+    size_t struct_size;
+    const topsel_head_tensor *tensors; /* a run brings their buffers in this order */
+    int tensor_count;
+    int64_t batch; /* default 1 */
+    topsel_segment segments[TOPSEL_MAX_SEGMENTS];
+    int segment_count; /* default 1 */
+
+    topsel_activation activation;
+    topsel_mode mode;
+    int32_t ignore; /* a label that is never a candidate; default -1, none */
+
+    topsel_prior prior;
+    topsel_coding coding;
+    float weights[4]; /* divisors of t for x, y, dx and dy; default 1 */
+    float clamp;      /* default infinity */
+    topsel_anchor_form anchor_form;
+    topsel_step step;
+    topsel_yaw yaw;
+    topsel_direction direction;
+    int32_t direction_bins; /* for TOPSEL_DIRECTION_BINS, with the next two */
+    float direction_offset, direction_limit;
+    float yaw_map[2]; /* yaw becomes [0] * yaw + [1]; default 1 and 0 */
+
+    float threshold; /* a score passes above this; the default, -infinity, passes all */
+    bool inclusive;  /* ... or equal to it */
+    const float *threshold_table; /* reserved: [distance bins, labels] */
+    const float *distance_limits; /* reserved: where each distance bin ends */
+    int32_t distance_bins;
+    bool peak;             /* reserved: keep only 3 x 3 maxima */
+    const float *yaw_norm; /* reserved: a minimum for each label */
+    const float *range;    /* reserved: the centre's least x, y, z, then its greatest */
+    const float *min_side; /* reserved: one minimum */
+
+    int64_t pre_nms_max;        /* only this many of the best go on; default TOPSEL_UNLIMITED */
+    topsel_scope pre_nms_scope; /* reserved, but for TOPSEL_SCOPE_ALL */
+    topsel_stage stages[TOPSEL_MAX_STAGES]; /* the second is reserved */
+    int stage_count;                        /* default 0 */
+
+    int64_t max_out; /* slots for each image; no default */
+    /* Optional: each image's pad_x, pad_y, scale_x, scale_y, width and height, a class stride
+     * apart. An output x becomes (x - pad_x) * scale_x. */
+    topsel_view image;
+    topsel_clip clip;
+    topsel_z_out z_out;
+    topsel_layout layout;
+    int32_t extra_channels[TOPSEL_MAX_EXTRAS]; /* reserved */
+    topsel_type index_type;                    /* of `indices`: I32 (default) or I64 */
+    topsel_switches switches;
+} topsel_head;
+
+/* Preset names. Returns NULL past the last. */
+TOPSEL_API const char *topsel_preset_at(size_t index);
+
+/* Resets an initialised `head` to a known network, deriving its views, rows, classes and batch
+ * from the named tensors. Change any field afterwards. `tensors` must live until the head is
+ * planned. On failure `head` is unchanged. */
+TOPSEL_API topsel_status topsel_head_preset(topsel_head *head, const char *preset,
+                                            const topsel_head_tensor *tensors, int tensor_count);
+
+/* Each output is optional and may be strided, so all can land in one array of your own structs.
+ * Results are best first; unused slots hold index -1 and zeros. */
+typedef struct topsel_detect_args {
+    size_t struct_size;
+    const topsel_buffer *tensors; /* one for each of the head's tensors */
+    topsel_data boxes;            /* [batch, max_out, 4, 5 or 7] float32 */
+    topsel_data scores;           /* [batch, max_out] float32 */
+    topsel_data labels;           /* [batch, max_out] int32 */
+    topsel_data indices;          /* [batch, max_out]: source rows */
+    topsel_data count;            /* [batch] int32; equals max_out whenever that may have cut */
+    topsel_data passed;           /* [batch] int32: candidates that passed the filters */
+    topsel_data extras[TOPSEL_MAX_EXTRAS]; /* reserved */
+    const int64_t *batch;
+    const int64_t *max_out;
+    const float *threshold;
+    const float *overlap[TOPSEL_MAX_STAGES];
+} topsel_detect_args;
+
+/* The whole post-process: head tensors in, final boxes out. */
+TOPSEL_API topsel_status topsel_detect_plan(topsel_context *context, const topsel_head *head,
+                                            topsel_plan **plan);
+TOPSEL_API topsel_status topsel_detect_run(const topsel_plan *plan, const topsel_detect_args *args,
+                                           topsel_buffer workspace, const topsel_stream *stream);
+
+/* Filter-decode alone: the head's best `max_out` candidates, as if it had no stages. Its `count`
+ * serves as the `lengths` of NMS or top-k. */
+TOPSEL_API topsel_status topsel_decode_plan(topsel_context *context, const topsel_head *head,
+                                            topsel_plan **plan);
+TOPSEL_API topsel_status topsel_decode_run(const topsel_plan *plan, const topsel_detect_args *args,
+                                           topsel_buffer workspace, const topsel_stream *stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#include "topsel_init.h"
+
+#endif

@@ -1,0 +1,71 @@
+/* The kernel dialect in OpenCL C 1.2. kernels_cuda/dialect.h gives the same names. */
+#ifndef TOPSEL_DIALECT_H
+#define TOPSEL_DIALECT_H
+
+#pragma OPENCL FP_CONTRACT OFF
+
+/* Macros, because some compilers predefine these types and some do not. */
+#define uint8_t uchar
+#define uint16_t ushort
+#define uint32_t uint
+#define uint64_t ulong
+#define int32_t int
+#define int64_t long
+
+#define TOPSEL_KERNEL __kernel
+#define TOPSEL_FUNC static inline __attribute__((always_inline, unused))
+#define TOPSEL_RARE_FUNC static __attribute__((noinline, unused))
+#define TOPSEL_GLOBAL __global
+#define TOPSEL_LOCAL __local
+#define TOPSEL_UNROLL _Pragma("unroll")
+#define TOPSEL_NO_UNROLL _Pragma("unroll 1")
+
+/* A kernel's arguments: the parameter struct, buffers, and last the arena. A buffer is a cl_mem
+ * and an offset, since a sub-buffer would need more alignment than callers' tensors have. */
+#define TOPSEL_PARAMS(type) const type
+#define TOPSEL_BUFFER(name) __global uchar *name##_base, ulong name##_offset
+#define TOPSEL_AT(name) (name##_base + name##_offset)
+#define TOPSEL_ARENA_ARGUMENT __local uint4 *topsel_arena __attribute__((unused))
+#define TOPSEL_ARENA ((__local uchar *)topsel_arena)
+
+#define TOPSEL_LOCAL_ID ((uint)get_local_id(0))
+#define TOPSEL_GROUP_SIZE ((uint)get_local_size(0))
+#define TOPSEL_GROUP_ID ((uint)get_group_id(0))
+#define TOPSEL_GROUP_COUNT ((uint)get_num_groups(0))
+
+#define topsel_barrier() barrier(CLK_LOCAL_MEM_FENCE)
+#define topsel_barrier_global() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+#define topsel_atomic_add atomic_add
+#define topsel_atomic_min atomic_min
+#define topsel_atomic_max atomic_max
+#define topsel_atomic_or atomic_or
+#define topsel_atomic_exchange atomic_xchg
+
+#define topsel_float_bits(x) as_uint(x)
+#define topsel_bits_float(x) as_float(x)
+#define topsel_popcount(x) popcount((uint)(x))
+#define topsel_leading_zeros(x) clz((uint)(x))
+#define topsel_leading_zeros64(x) ((uint)clz((ulong)(x)))
+#define topsel_device_divide(a, b) ((a) / (b))
+#define topsel_device_sqrt sqrt
+
+#if TOPSEL_HAS_SHUFFLE
+#ifdef __AMDGCN__
+/* Within this work-item's half of a 64-wide wave. */
+TOPSEL_FUNC uint topsel_shuffle(uint value, uint lane) {
+    const uint self = __builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0U));
+    return (uint)__builtin_amdgcn_ds_bpermute((int)(((self & 32U) | (lane & 31U)) * 4), (int)value);
+}
+#else
+TOPSEL_FUNC uint topsel_shuffle(uint value, uint lane) {
+    uint result;
+    __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;"
+                     : "=r"(result)
+                     : "r"(value), "r"(lane));
+    return result;
+}
+#endif
+#endif
+
+#endif

@@ -1,0 +1,115 @@
+/* What the kernels on candidate boxes are told, and how they lay out local memory.
+ *
+ * Each image has `capacity` candidate records, indexed by a number that rises with the row and
+ * then the class. A candidate that passes also gets an item, whose position is that number. */
+#ifndef TOPSEL_BOX_PARAMS_H
+#define TOPSEL_BOX_PARAMS_H
+
+#include "number.h"
+#include "overlap.h"
+
+typedef struct TOPSEL_ALIGNED(16) {
+    uint64_t group; /* only candidates of one group suppress each other */
+    topsel_box box;
+    float score;
+    int32_t label, source;
+} topsel_candidate;
+
+/* Byte strides of a tensor [image, row, column]. */
+typedef struct {
+    int64_t image, row, column;
+} topsel_strides;
+
+typedef struct {
+    topsel_strides strides;
+    uint32_t format, width;
+} topsel_box_tensor;
+
+typedef struct {
+    uint32_t count;
+} topsel_clear_params;
+
+/* Candidates from NMS's own inputs. */
+typedef struct {
+    topsel_box_tensor boxes;
+    topsel_strides scores, labels, lengths;
+    topsel_key_order order;
+    uint32_t capacity, workers, score_bytes, label_bytes, length_bytes;
+} topsel_collect_params;
+
+/* The buffers of the kernels that write results, in order. */
+enum {
+    TOPSEL_RESULT_BOXES,
+    TOPSEL_RESULT_SCORES,
+    TOPSEL_RESULT_LABELS,
+    TOPSEL_RESULT_INDICES,
+    TOPSEL_RESULT_COUNT,
+    TOPSEL_RESULT_PASSED,
+    TOPSEL_RESULT_LETTERBOX,
+    TOPSEL_RESULT_TENSORS,
+    TOPSEL_RESULT_COUNTERS = TOPSEL_RESULT_TENSORS,
+    TOPSEL_RESULT_CANDIDATES,
+    TOPSEL_RESULT_ITEMS,
+    TOPSEL_RESULT_KEPT_SHAPES,
+    TOPSEL_RESULT_KEPT_LINKS,
+    TOPSEL_RESULT_BUFFERS
+};
+
+typedef struct {
+    topsel_strides strides[TOPSEL_RESULT_TENSORS];
+    topsel_overlap_rule rule;
+    uint32_t capacity, item_words;
+    uint32_t max_in, max_out; /* pre_nms_max, and the slots of the outputs */
+    uint32_t index_bytes, clip;
+    uint32_t letterbox_format;
+    float letterbox_scale;
+    int32_t letterbox_zero_point;
+    uint32_t workers; /* groups for each image */
+    uint32_t block;   /* boxes that greedy NMS settles at a time: a multiple of 32 */
+} topsel_result_params;
+
+TOPSEL_FUNC uint32_t topsel_most_kept(const topsel_result_params *params) {
+    return TOPSEL_MIN(params->max_in, params->max_out);
+}
+
+/* Words for one image's index of kept boxes: a link for each box, then the buckets. */
+TOPSEL_FUNC uint64_t topsel_link_words(uint32_t most_kept) {
+    return (uint64_t)most_kept + topsel_ceil_pow2(most_kept);
+}
+
+enum { TOPSEL_SIZE_LEVELS = 64 };
+
+/* The bits of the least and the greatest area among the kept boxes of each size. */
+typedef struct {
+    uint32_t least_area[TOPSEL_SIZE_LEVELS], most_area[TOPSEL_SIZE_LEVELS];
+    uint32_t lowest, highest;
+} topsel_size_levels;
+
+typedef struct {
+    uint32_t shapes, conflicts, kept, dropped, levels, scan, bytes;
+} topsel_greedy_arena;
+
+TOPSEL_FUNC topsel_greedy_arena topsel_greedy_layout(uint32_t block, uint32_t group_size) {
+    const uint32_t words = topsel_ceil_div(block, 32);
+    topsel_greedy_arena arena = {0, 0, 0, 0, 0, 0, 0};
+    arena.shapes = topsel_arena_take(&arena.bytes, block * (uint32_t)sizeof(topsel_shape));
+    arena.conflicts = topsel_arena_take(&arena.bytes, block * words * 4);
+    arena.kept = topsel_arena_take(&arena.bytes, words * 4);
+    arena.dropped = topsel_arena_take(&arena.bytes, words * 4);
+    arena.levels = topsel_arena_take(&arena.bytes, (uint32_t)sizeof(topsel_size_levels));
+    arena.scan = topsel_arena_take(&arena.bytes, topsel_scan_bytes(group_size));
+    return arena;
+}
+
+typedef struct {
+    topsel_box_tensor a, b;
+    topsel_strides iou;
+    uint32_t n, m;
+    uint32_t side; /* of a group's square of the matrix */
+} topsel_iou_params;
+
+TOPSEL_FUNC uint32_t topsel_iou_bytes(uint32_t side) {
+    return 2 * side * (uint32_t)sizeof(topsel_shape);
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* Starts an image's list of candidates, and fills it from the inputs of NMS. */
+#include "candidates.h"
+
+TOPSEL_KERNEL void topsel_clear(TOPSEL_PARAMS(topsel_clear_params) params, TOPSEL_BUFFER(counters),
+                                TOPSEL_ARENA_ARGUMENT) {
+    const uint32_t index = TOPSEL_GROUP_ID * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
+    if (index < params.count)
+        TOPSEL_AS(uint32_t, TOPSEL_AT(counters))[index] = 0;
+}
+
+TOPSEL_KERNEL void topsel_collect(TOPSEL_PARAMS(topsel_collect_params) params, TOPSEL_BUFFER(boxes),
+                                  TOPSEL_BUFFER(scores), TOPSEL_BUFFER(labels),
+                                  TOPSEL_BUFFER(lengths), TOPSEL_BUFFER(counters),
+                                  TOPSEL_BUFFER(records), TOPSEL_BUFFER(items),
+                                  TOPSEL_ARENA_ARGUMENT) {
+    const uint32_t image = TOPSEL_GROUP_ID / params.workers;
+    const uint32_t row = TOPSEL_GROUP_ID % params.workers * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
+    uint32_t length = params.capacity;
+    if (TOPSEL_AT(lengths))
+        length = topsel_load_length(topsel_cell(TOPSEL_AT(lengths), params.lengths, image, 0, 0),
+                                    params.length_bytes, length);
+    if (row >= length)
+        return;
+    const uint64_t score = topsel_load(topsel_cell(TOPSEL_AT(scores), params.scores, image, row, 0),
+                                       params.score_bytes);
+    topsel_candidate candidate = {0, topsel_load_box(TOPSEL_AT(boxes), params.boxes, image, row),
+                                  0.0F, 0, (int32_t)row};
+    if (TOPSEL_AT(labels))
+        candidate.group = topsel_load(topsel_cell(TOPSEL_AT(labels), params.labels, image, row, 0),
+                                      params.label_bytes);
+    const bool is_nan =
+        params.order.infinity && (score & (params.order.sign - 1)) > params.order.infinity;
+    if (is_nan || !topsel_box_is_finite(&candidate.box))
+        return;
+    const topsel_candidate_list list = topsel_open_list(TOPSEL_AT(counters), TOPSEL_AT(records),
+                                                        TOPSEL_AT(items), image, params.capacity);
+    topsel_list_add(&list, row, topsel_rank64(score, params.order), &candidate);
+}

@@ -1,0 +1,124 @@
+/* Operations across a whole group, whose size is a power of two from 64 to 1024. Every work-item
+ * must make the call. Each ends in a barrier, so its scratch is free again on return. */
+#ifndef TOPSEL_COLLECTIVES_H
+#define TOPSEL_COLLECTIVES_H
+
+#include "item.h"
+
+typedef enum { TOPSEL_SCAN_SUM, TOPSEL_SCAN_MAX } topsel_scan_op;
+
+typedef struct {
+    uint32_t before; /* over the work-items with lower ids */
+    uint32_t total;
+} topsel_prefix;
+
+TOPSEL_FUNC uint32_t topsel_combine(topsel_scan_op op, uint32_t a, uint32_t b) {
+    return op == TOPSEL_SCAN_SUM ? a + b : TOPSEL_MAX(a, b);
+}
+
+#if TOPSEL_HAS_SHUFFLE
+
+TOPSEL_FUNC topsel_prefix topsel_wave_scan(topsel_scan_op op, uint32_t value) {
+    const uint32_t lane = TOPSEL_LOCAL_ID % 32;
+    TOPSEL_UNROLL
+    for (uint32_t distance = 1; distance < 32; distance *= 2) {
+        const uint32_t lower = topsel_shuffle(value, (lane - distance) % 32);
+        value = topsel_combine(op, value, lane >= distance ? lower : 0);
+    }
+    const uint32_t previous = topsel_shuffle(value, (lane - 1) % 32);
+    const topsel_prefix prefix = {lane ? previous : 0, topsel_shuffle(value, 31U)};
+    return prefix;
+}
+
+/* `scratch` has topsel_scan_bytes(). */
+TOPSEL_FUNC topsel_prefix topsel_group_scan(topsel_scan_op op, uint32_t value,
+                                            TOPSEL_LOCAL uint32_t *scratch) {
+    const uint32_t lane = TOPSEL_LOCAL_ID % 32, wave = TOPSEL_LOCAL_ID / 32;
+    const topsel_prefix within = topsel_wave_scan(op, value);
+    if (lane == 0)
+        scratch[wave] = within.total;
+    topsel_barrier();
+    const topsel_prefix waves =
+        topsel_wave_scan(op, lane < TOPSEL_GROUP_SIZE / 32 ? scratch[lane] : 0);
+    const topsel_prefix prefix = {
+        topsel_combine(op, topsel_shuffle(waves.before, wave), within.before), waves.total};
+    topsel_barrier();
+    return prefix;
+}
+
+TOPSEL_FUNC topsel_item topsel_wave_best(topsel_item item, uint32_t columns) {
+    for (uint32_t distance = 16; distance >= columns; distance /= 2) {
+        const uint32_t lane = (TOPSEL_LOCAL_ID ^ distance) % 32;
+        topsel_item other;
+        TOPSEL_EACH_WORD(w) {
+            other.word[w] = (uint64_t)topsel_shuffle((uint32_t)(item.word[w] >> 32), lane) << 32 |
+                            topsel_shuffle((uint32_t)item.word[w], lane);
+        }
+        item = topsel_item_min(item, other);
+    }
+    return item;
+}
+
+/* The best item among the work-items whose ids agree modulo `columns`, a power of two up to the
+ * group size. `scratch` has topsel_reduce_bytes(). */
+TOPSEL_FUNC topsel_item topsel_group_best(topsel_item item, uint32_t columns,
+                                          TOPSEL_LOCAL topsel_item *scratch) {
+    const uint32_t span = TOPSEL_MAX(columns, 32U);
+    const uint32_t spans = TOPSEL_GROUP_SIZE / span, place = TOPSEL_LOCAL_ID & (span - 1);
+    item = topsel_wave_best(item, columns);
+    if (place < columns)
+        scratch[TOPSEL_LOCAL_ID / span * columns + place] = item;
+    topsel_barrier();
+    for (uint32_t i = place; i < spans * columns; i += span)
+        item = topsel_item_min(item, scratch[i]);
+    topsel_barrier();
+    return topsel_wave_best(item, columns);
+}
+
+#else
+
+/* A tree of two levels: runs of 32 values, then the runs' totals. */
+TOPSEL_FUNC topsel_prefix topsel_group_scan(topsel_scan_op op, uint32_t value,
+                                            TOPSEL_LOCAL uint32_t *scratch) {
+    const uint32_t id = TOPSEL_LOCAL_ID, runs = TOPSEL_GROUP_SIZE / 32;
+    /* A run has 33 slots: that spreads the runs over the banks, and the last takes the total. */
+    scratch[id + id / 32] = value;
+    topsel_barrier();
+    if (id < runs) {
+        uint32_t running = 0;
+        for (uint32_t i = id * 33; i < id * 33 + 32; ++i) {
+            const uint32_t next = topsel_combine(op, running, scratch[i]);
+            scratch[i] = running;
+            running = next;
+        }
+        scratch[id * 33 + 32] = running;
+    }
+    topsel_barrier();
+    topsel_prefix prefix = {scratch[id + id / 32], 0};
+    for (uint32_t run = 0; run < runs; ++run) {
+        const uint32_t total = scratch[run * 33 + 32];
+        prefix.before = topsel_combine(op, prefix.before, run < id / 32 ? total : 0);
+        prefix.total = topsel_combine(op, prefix.total, total);
+    }
+    topsel_barrier();
+    return prefix;
+}
+
+TOPSEL_FUNC topsel_item topsel_group_best(topsel_item item, uint32_t columns,
+                                          TOPSEL_LOCAL topsel_item *scratch) {
+    const uint32_t id = TOPSEL_LOCAL_ID;
+    scratch[id] = item;
+    topsel_barrier();
+    for (uint32_t distance = TOPSEL_GROUP_SIZE / 2; distance >= columns; distance /= 2) {
+        if (id < distance)
+            scratch[id] = topsel_item_min(scratch[id], scratch[id + distance]);
+        topsel_barrier();
+    }
+    item = scratch[id & (columns - 1)];
+    topsel_barrier();
+    return item;
+}
+
+#endif
+
+#endif

@@ -1,0 +1,29 @@
+/* What the gather kernel is told. */
+#ifndef TOPSEL_GATHER_PARAMS_H
+#define TOPSEL_GATHER_PARAMS_H
+
+#include "basics.h"
+
+enum { TOPSEL_GATHER_TABLES = 4, TOPSEL_GATHER_DIMS = 6, TOPSEL_GATHER_SCRAP = 16 };
+
+/* Byte strides. */
+typedef struct {
+    int64_t batch, row, inner[TOPSEL_GATHER_DIMS];
+} topsel_gather_strides;
+
+/* A row is runs of bytes that are contiguous in both tensors; a work-item moves one scrap of a
+ * run at a time. */
+typedef struct {
+    topsel_gather_strides from, to;
+    uint64_t run_bytes, run_scraps, row_scraps;
+    uint32_t size[TOPSEL_GATHER_DIMS]; /* these number the runs, innermost first */
+    uint32_t dims, rows;
+} topsel_gather_table;
+
+typedef struct {
+    topsel_gather_table tables[TOPSEL_GATHER_TABLES];
+    int64_t index_batch_stride, index_pick_stride;
+    uint32_t batch, picks, index_bytes;
+} topsel_gather_params;
+
+#endif

@@ -1,0 +1,163 @@
+/* A spatial hash of the kept boxes, so that a new box meets only those near it.
+ *
+ * A box whose bounds have sides below 2^level lies in that level's grid of cells 2^(level + 1)
+ * wide, under its least corner. Scaling by a power of two and rounding are monotonic, so a search
+ * misses no box whose bounds meet its own. */
+#ifndef TOPSEL_KEPT_INDEX_H
+#define TOPSEL_KEPT_INDEX_H
+
+#include "box_params.h"
+
+#define TOPSEL_NO_LINK 0xFFFFFFFFU
+enum { TOPSEL_LEVEL_BIAS = 32 };
+
+typedef struct {
+    TOPSEL_GLOBAL topsel_shape *shapes;
+    TOPSEL_GLOBAL uint32_t *links, *buckets;
+    TOPSEL_LOCAL topsel_size_levels *levels;
+    uint32_t bucket_mask;
+} topsel_kept_index;
+
+/* Needs a global barrier before the index is used. */
+TOPSEL_FUNC void topsel_index_clear(const topsel_kept_index *index) {
+    for (uint32_t i = TOPSEL_LOCAL_ID; i <= index->bucket_mask; i += TOPSEL_GROUP_SIZE)
+        index->buckets[i] = TOPSEL_NO_LINK;
+    if (TOPSEL_LOCAL_ID < TOPSEL_SIZE_LEVELS) {
+        index->levels->least_area[TOPSEL_LOCAL_ID] = TOPSEL_INFINITY_BITS;
+        index->levels->most_area[TOPSEL_LOCAL_ID] = 0;
+    }
+    if (TOPSEL_LOCAL_ID == 0) {
+        index->levels->lowest = TOPSEL_SIZE_LEVELS;
+        index->levels->highest = 0;
+    }
+}
+
+TOPSEL_FUNC float topsel_level_side(uint32_t level) {
+    return topsel_pow2((int32_t)level - TOPSEL_LEVEL_BIAS);
+}
+
+/* The top level takes boxes of every greater size, so it has a single cell. */
+TOPSEL_FUNC int32_t topsel_level_cell(float coordinate, uint32_t level) {
+    if (level == TOPSEL_SIZE_LEVELS - 1)
+        return 0;
+    const float scaled = topsel_clamp(
+        coordinate * topsel_pow2(TOPSEL_LEVEL_BIAS - 1 - (int32_t)level), -0x1p29F, 0x1p29F);
+    return (int32_t)scaled - (scaled < 0.0F);
+}
+
+TOPSEL_FUNC TOPSEL_GLOBAL uint32_t *topsel_bucket(const topsel_kept_index *index, uint64_t group,
+                                                  uint32_t level, int32_t x, int32_t y) {
+    uint32_t hash = (uint32_t)x * 0x9E3779B1U + (uint32_t)y * 0x85EBCA77U + level * 0xC2B2AE3DU +
+                    ((uint32_t)group ^ (uint32_t)(group >> 32)) * 0x27D4EB2FU;
+    hash = (hash ^ hash >> 15) * 0x2C1B3C6DU;
+    return index->buckets + ((hash ^ hash >> 13) & index->bucket_mask);
+}
+
+TOPSEL_FUNC void topsel_index_add(const topsel_kept_index *index, uint32_t place,
+                                  const topsel_shape *shape, topsel_overlap_rule rule) {
+    index->shapes[place] = *shape;
+    if (topsel_shape_is_inert(shape))
+        return;
+    const topsel_bounds bounds = shape->bounds;
+    const float side = TOPSEL_MAX(bounds.x2 - bounds.x1, bounds.y2 - bounds.y1);
+    const int32_t exponent = (int32_t)(topsel_magnitude_bits(side) >> 23) - 126 + TOPSEL_LEVEL_BIAS;
+    const uint32_t level = (uint32_t)TOPSEL_MIN(TOPSEL_MAX(exponent, 0), TOPSEL_SIZE_LEVELS - 1);
+    const uint32_t area = topsel_float_bits(topsel_shape_area(shape, rule));
+    topsel_atomic_min(&index->levels->least_area[level], area);
+    topsel_atomic_max(&index->levels->most_area[level], area);
+    topsel_atomic_min(&index->levels->lowest, level);
+    topsel_atomic_max(&index->levels->highest, level);
+    index->links[place] = topsel_atomic_exchange(topsel_bucket(index, shape->group, level,
+                                                               topsel_level_cell(bounds.x1, level),
+                                                               topsel_level_cell(bounds.y1, level)),
+                                                 place);
+}
+
+/* IoU is at most the smaller area over the larger. The slack covers rounding. */
+TOPSEL_FUNC bool topsel_level_matters(const topsel_kept_index *index, uint32_t level, float area,
+                                      float threshold) {
+    const uint32_t most = index->levels->most_area[level];
+    const float ratio = threshold * 0.999F;
+    return most && !(topsel_bits_float(most) < ratio * area) &&
+           !(area < ratio * topsel_bits_float(index->levels->least_area[level]));
+}
+
+/* A search in progress. It reads all the kept boxes in turn once that is less work than a level's
+ * cells would be. */
+typedef struct {
+    uint32_t level, next_level, link;
+    int32_t x, y, first_x, last_x, last_y;
+    bool linear;
+} topsel_search;
+
+/* Moves to the next cell worth a look, and says whether there is one. */
+TOPSEL_FUNC bool topsel_search_advance(const topsel_kept_index *index, uint32_t kept,
+                                       const topsel_shape *shape, topsel_overlap_rule rule,
+                                       topsel_search *search) {
+    if (search->x < search->last_x) {
+        ++search->x;
+    } else if (search->y < search->last_y) {
+        search->x = search->first_x;
+        ++search->y;
+    } else {
+        const float area = topsel_shape_area(shape, rule);
+        uint32_t level = search->next_level;
+        while (level <= index->levels->highest &&
+               !topsel_level_matters(index, level, area, rule.threshold))
+            ++level;
+        if (search->linear || level > index->levels->highest)
+            return false;
+        const float side = topsel_level_side(level);
+        search->level = level;
+        search->next_level = level + 1;
+        search->x = search->first_x = topsel_level_cell(shape->bounds.x1 - side, level);
+        search->y = topsel_level_cell(shape->bounds.y1 - side, level);
+        search->last_x = topsel_level_cell(shape->bounds.x2, level);
+        search->last_y = topsel_level_cell(shape->bounds.y2, level);
+        if ((int64_t)(search->last_x - search->x + 1) * (search->last_y - search->y + 1) > kept) {
+            search->linear = true;
+            search->last_x = search->x;
+            search->last_y = search->y;
+        }
+    }
+    search->link = search->linear
+                       ? kept - 1
+                       : *topsel_bucket(index, shape->group, search->level, search->x, search->y);
+    return true;
+}
+
+/* The next kept box whose bounds meet those of `shape`, or TOPSEL_NO_LINK. */
+TOPSEL_FUNC uint32_t topsel_search_next(const topsel_kept_index *index, uint32_t kept,
+                                        const topsel_shape *shape, topsel_overlap_rule rule,
+                                        topsel_search *search) {
+    uint32_t found = TOPSEL_NO_LINK;
+    while (found == TOPSEL_NO_LINK && (search->link != TOPSEL_NO_LINK ||
+                                       topsel_search_advance(index, kept, shape, rule, search))) {
+        const uint32_t place = search->link;
+        if (place != TOPSEL_NO_LINK) {
+            search->link = search->linear ? place - 1 : index->links[place];
+            if (topsel_bounds_meet(index->shapes[place].bounds, shape->bounds))
+                found = place;
+        }
+    }
+    return found;
+}
+
+/* Whether any of the `kept` boxes conflicts with `shape`. Searching and comparing take turns, so
+ * that work-items in lock-step do the costly comparison together. */
+TOPSEL_FUNC bool topsel_index_conflicts(const topsel_kept_index *index, uint32_t kept,
+                                        const topsel_shape *shape, topsel_overlap_rule rule) {
+    if (topsel_shape_is_inert(shape))
+        return false;
+    topsel_search search = {0, index->levels->lowest, TOPSEL_NO_LINK, 0, 0, 0, 0, 0, false};
+    for (;;) {
+        const uint32_t place = topsel_search_next(index, kept, shape, rule, &search);
+        if (place == TOPSEL_NO_LINK)
+            return false;
+        const topsel_shape better = index->shapes[place];
+        if (topsel_conflict(&better, shape, rule))
+            return true;
+    }
+}
+
+#endif

@@ -1,0 +1,65 @@
+/* Loads, stores and copies whose width is a run-time value. */
+#ifndef TOPSEL_MEMORY_H
+#define TOPSEL_MEMORY_H
+
+#include "number.h"
+
+typedef TOPSEL_GLOBAL uint8_t *topsel_pointer;
+
+#define TOPSEL_AS(type, pointer) ((TOPSEL_GLOBAL type *)(pointer))
+#define TOPSEL_AS_LOCAL(type, pointer) ((TOPSEL_LOCAL type *)(pointer))
+
+typedef struct TOPSEL_ALIGNED(16) {
+    uint32_t word[4];
+} topsel_wide;
+
+TOPSEL_FUNC uint32_t topsel_load_narrow(topsel_pointer at, uint32_t bytes) {
+    return bytes == 4 ? *TOPSEL_AS(uint32_t, at) : (bytes == 2 ? *TOPSEL_AS(uint16_t, at) : *at);
+}
+
+TOPSEL_FUNC uint64_t topsel_load(topsel_pointer at, uint32_t bytes) {
+    return bytes == 8 ? *TOPSEL_AS(uint64_t, at) : topsel_load_narrow(at, bytes);
+}
+
+TOPSEL_FUNC void topsel_store(topsel_pointer at, uint32_t bytes, uint64_t bits) {
+    if (bytes == 4)
+        *TOPSEL_AS(uint32_t, at) = (uint32_t)bits;
+    else if (bytes == 8)
+        *TOPSEL_AS(uint64_t, at) = bits;
+    else if (bytes == 2)
+        *TOPSEL_AS(uint16_t, at) = (uint16_t)bits;
+    else
+        *at = (uint8_t)bits;
+}
+
+/* An int32 or an int64. */
+TOPSEL_FUNC int64_t topsel_load_index(topsel_pointer at, uint32_t bytes) {
+    return bytes == 8 ? *TOPSEL_AS(int64_t, at) : *TOPSEL_AS(int32_t, at);
+}
+
+/* A length or offset from device memory, clamped to [0, most]. */
+TOPSEL_FUNC uint32_t topsel_load_length(topsel_pointer at, uint32_t bytes, uint32_t most) {
+    const int64_t length = topsel_load_index(at, bytes);
+    return length < 0 ? 0 : (uint32_t)TOPSEL_MIN(length, (int64_t)most);
+}
+
+TOPSEL_FUNC float topsel_load_float(topsel_pointer at, uint32_t format, float scale,
+                                    int32_t zero_point) {
+    return topsel_to_float(topsel_load(at, format & TOPSEL_FORMAT_BYTES), format, scale,
+                           zero_point);
+}
+
+/* Copies 1 to 16 bytes, as widely as both addresses allow. A null `from` gives zeros. */
+TOPSEL_FUNC void topsel_copy(topsel_pointer to, topsel_pointer from, uint32_t bytes) {
+    const uint32_t mixed = (uint32_t)(size_t)to | (uint32_t)(size_t)from | bytes;
+    const uint32_t unit = mixed & (0U - mixed);
+    if (unit == 16 && from) {
+        *TOPSEL_AS(topsel_wide, to) = *TOPSEL_AS(topsel_wide, from);
+        return;
+    }
+    const uint32_t step = TOPSEL_MIN(unit, 8U);
+    for (uint32_t done = 0; done < bytes; done += step)
+        topsel_store(to + done, step, from ? topsel_load(from + done, step) : 0);
+}
+
+#endif

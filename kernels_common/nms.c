@@ -1,0 +1,167 @@
+/* Greedy NMS in linear memory, one group for each image.
+ *
+ * The group takes the ranked candidates a wave at a time, one for each work-item. Boxes kept in
+ * earlier waves thin the wave through a spatial index. The best survivors then form a block that
+ * is settled from its own small conflict matrix, and the boxes it keeps thin the rest. */
+#include "collectives.h"
+#include "kept_index.h"
+#include "results.h"
+
+typedef struct {
+    TOPSEL_LOCAL topsel_shape *shapes;
+    TOPSEL_LOCAL uint32_t
+        *conflicts; /* [word][member]: the better members that it conflicts with */
+    TOPSEL_LOCAL uint32_t *kept, *dropped;
+    uint32_t capacity;
+} topsel_block;
+
+/* A bit for each of up to 32 better shapes that conflicts with `shape`; with `any`, at most one.
+ * Bounds are tested first, so that work-items in lock-step do the costly comparisons together. */
+TOPSEL_FUNC uint32_t topsel_conflict_bits(TOPSEL_LOCAL const topsel_shape *better, uint32_t count,
+                                          const topsel_shape *shape, topsel_overlap_rule rule,
+                                          bool any) {
+    uint32_t near = 0, conflicts = 0;
+    for (uint32_t first = 0; first < count; first += 8) {
+        uint32_t bits = 0;
+        TOPSEL_UNROLL
+        for (uint32_t i = 0; i < 8; ++i)
+            bits |= topsel_bounds_meet(better[first + i].bounds, shape->bounds) ? 1U << i : 0;
+        near |= bits << first;
+    }
+    near &= ~0U >> (32 - count);
+    while (near && !(any && conflicts)) {
+        const uint32_t bit = near & (0U - near);
+        const topsel_shape other = better[31 - topsel_leading_zeros(bit)];
+        conflicts |= topsel_conflict(&other, shape, rule) ? bit : 0;
+        near ^= bit;
+    }
+    return conflicts;
+}
+
+TOPSEL_FUNC void topsel_compare_block(const topsel_block *block, uint32_t members,
+                                      topsel_overlap_rule rule) {
+    const uint32_t words = topsel_ceil_div(members, 32);
+    if (TOPSEL_LOCAL_ID < words)
+        block->kept[TOPSEL_LOCAL_ID] = block->dropped[TOPSEL_LOCAL_ID] = 0;
+    /* Each 32 tasks take one square of the lower triangle. */
+    for (uint32_t task = TOPSEL_LOCAL_ID; task < words * (words + 1) * 16;
+         task += TOPSEL_GROUP_SIZE) {
+        uint32_t word = task / 32, band = 0;
+        while (word > band)
+            word -= ++band;
+        const uint32_t member = band * 32 + task % 32;
+        if (member < members) {
+            const topsel_shape shape = block->shapes[member];
+            const uint32_t count = TOPSEL_MIN(member - word * 32, 32U);
+            block->conflicts[word * block->capacity + member] =
+                count ? topsel_conflict_bits(block->shapes + word * 32, count, &shape, rule, false)
+                      : 0;
+        }
+    }
+    topsel_barrier();
+}
+
+/* Fills `kept` and `dropped`. A member is dropped once a rival is kept, and kept once all its
+ * rivals are dropped, so every round settles at least the best unsettled member. */
+TOPSEL_FUNC void topsel_settle_block(const topsel_block *block, uint32_t members) {
+    const uint32_t member = TOPSEL_LOCAL_ID;
+    bool open = member < members;
+    uint32_t settled;
+    do {
+        uint32_t beaten = 0, waiting = 0;
+        for (uint32_t word = 0; open && word <= member / 32; ++word) {
+            const uint32_t rivals = block->conflicts[word * block->capacity + member];
+            beaten |= rivals & block->kept[word];
+            waiting |= rivals & ~block->dropped[word];
+        }
+        topsel_barrier();
+        if (open && (beaten || !waiting)) {
+            topsel_atomic_or((beaten ? block->dropped : block->kept) + member / 32,
+                             1U << member % 32);
+            open = false;
+        }
+        topsel_barrier();
+        settled = 0;
+        for (uint32_t word = 0; word * 32 < members; ++word)
+            settled += topsel_popcount(block->kept[word] | block->dropped[word]);
+    } while (settled < members);
+}
+
+/* How many of the first `members` were kept. */
+TOPSEL_FUNC uint32_t topsel_kept_among(const topsel_block *block, uint32_t members) {
+    uint32_t count = 0;
+    for (uint32_t word = 0; word * 32 < members; ++word)
+        count += topsel_popcount(block->kept[word] << (32 - TOPSEL_MIN(members - word * 32, 32U)));
+    return count;
+}
+
+/* Moves the kept candidates to the front of the ranking, and returns how many there are. */
+TOPSEL_FUNC uint32_t topsel_suppress_greedy(const topsel_ranking *ranking, uint32_t count,
+                                            uint32_t most_kept, topsel_overlap_rule rule,
+                                            const topsel_block *block,
+                                            const topsel_kept_index *index,
+                                            TOPSEL_LOCAL uint32_t *scan) {
+    uint32_t kept = 0;
+    for (uint32_t base = 0; base < count && kept < most_kept; base += TOPSEL_GROUP_SIZE) {
+        const uint64_t number =
+            *topsel_ranked(ranking, TOPSEL_MIN(base + TOPSEL_LOCAL_ID, count - 1));
+        const topsel_candidate candidate = ranking->records[(uint32_t)number];
+        topsel_shape shape = topsel_make_shape(&candidate.box, rule);
+        shape.group = candidate.group;
+        bool alive = base + TOPSEL_LOCAL_ID < count &&
+                     !(kept && topsel_index_conflicts(index, kept, &shape, rule));
+        topsel_barrier_global();
+        topsel_prefix queue = topsel_group_scan(TOPSEL_SCAN_SUM, alive, scan);
+        while (queue.total && kept < most_kept) {
+            const uint32_t members = TOPSEL_MIN(queue.total, block->capacity);
+            const bool is_member = alive && queue.before < members;
+            if (is_member)
+                block->shapes[queue.before] = shape;
+            topsel_barrier();
+            topsel_compare_block(block, members, rule);
+            topsel_settle_block(block, members);
+            const uint32_t fresh = topsel_kept_among(block, members);
+            if (is_member && (block->kept[queue.before / 32] >> queue.before % 32 & 1)) {
+                const uint32_t place = topsel_kept_among(block, queue.before);
+                block->shapes[place] = shape;
+                if (kept + place < most_kept) {
+                    *topsel_ranked(ranking, kept + place) = number;
+                    if (base + TOPSEL_GROUP_SIZE < count)
+                        topsel_index_add(index, kept + place, &shape, rule);
+                }
+            }
+            topsel_barrier_global();
+            kept += fresh;
+            alive = alive && !is_member && kept < most_kept;
+            for (uint32_t first = 0; alive && first < fresh; first += 32)
+                alive = !topsel_conflict_bits(block->shapes + first, TOPSEL_MIN(fresh - first, 32U),
+                                              &shape, rule, true);
+            queue = topsel_group_scan(TOPSEL_SCAN_SUM, alive, scan);
+        }
+    }
+    return TOPSEL_MIN(kept, most_kept);
+}
+
+TOPSEL_KERNEL void topsel_nms_greedy(TOPSEL_RESULT_ARGUMENTS) {
+    const topsel_result_buffers buffers = {{TOPSEL_RESULT_POINTERS}};
+    const topsel_greedy_arena arena = topsel_greedy_layout(params.block, TOPSEL_GROUP_SIZE);
+    const uint32_t image = TOPSEL_GROUP_ID, most_kept = topsel_most_kept(&params);
+    const topsel_ranking ranking = topsel_open_ranking(&params, &buffers, image);
+    const uint32_t count = TOPSEL_MIN(ranking.passed, params.max_in);
+    const topsel_block block = {TOPSEL_AS_LOCAL(topsel_shape, TOPSEL_ARENA + arena.shapes),
+                                TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA + arena.conflicts),
+                                TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA + arena.kept),
+                                TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA + arena.dropped),
+                                params.block};
+    TOPSEL_GLOBAL uint32_t *links =
+        TOPSEL_AS(uint32_t, TOPSEL_AT(kept_links)) + image * topsel_link_words(most_kept);
+    const topsel_kept_index index = {
+        TOPSEL_AS(topsel_shape, TOPSEL_AT(kept_shapes)) + (uint64_t)image * most_kept, links,
+        links + most_kept, TOPSEL_AS_LOCAL(topsel_size_levels, TOPSEL_ARENA + arena.levels),
+        topsel_ceil_pow2(TOPSEL_MIN(count, most_kept)) - 1};
+    topsel_index_clear(&index);
+    const uint32_t kept =
+        topsel_suppress_greedy(&ranking, count, most_kept, params.rule, &block, &index,
+                               TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA + arena.scan));
+    topsel_write_results(&params, &buffers, &ranking, kept, TOPSEL_LOCAL_ID, TOPSEL_GROUP_SIZE);
+}

@@ -1,0 +1,142 @@
+/* Turns a row of a strided tensor into items, and ranked items into the caller's outputs. */
+#ifndef TOPSEL_ROWS_H
+#define TOPSEL_ROWS_H
+
+#include "item.h"
+#include "memory.h"
+#include "rank_params.h"
+
+typedef struct {
+    topsel_pointer at[TOPSEL_RANK_BUFFERS];
+} topsel_rank_buffers;
+
+#define TOPSEL_RANK_ARGUMENTS                                                                      \
+    TOPSEL_PARAMS(topsel_rank_params)                                                              \
+    params, TOPSEL_BUFFER(keys), TOPSEL_BUFFER(lengths), TOPSEL_BUFFER(ties),                      \
+        TOPSEL_BUFFER(payload), TOPSEL_BUFFER(keys_out), TOPSEL_BUFFER(indices_out),               \
+        TOPSEL_BUFFER(payload_out), TOPSEL_BUFFER(offsets), TOPSEL_BUFFER(items),                  \
+        TOPSEL_BUFFER(spare), TOPSEL_ARENA_ARGUMENT
+
+#define TOPSEL_RANK_POINTERS                                                                       \
+    TOPSEL_AT(keys), TOPSEL_AT(lengths), TOPSEL_AT(ties), TOPSEL_AT(payload), TOPSEL_AT(keys_out), \
+        TOPSEL_AT(indices_out), TOPSEL_AT(payload_out), TOPSEL_AT(offsets), TOPSEL_AT(items),      \
+        TOPSEL_AT(spare)
+
+/* Where a row starts in each tensor. The outermost dimension needs no division. */
+typedef struct {
+    int64_t offset[TOPSEL_RANK_TENSORS];
+} topsel_row;
+
+TOPSEL_FUNC topsel_row topsel_find_row(const topsel_rank_params *params, uint64_t index) {
+    topsel_row row = {{0}};
+    TOPSEL_UNROLL
+    for (uint32_t d = 0; d < TOPSEL_ROW_DIMS; ++d) {
+        const bool outermost = d + 1 >= params->dims;
+        const uint64_t rest = outermost ? 0 : index / params->size[d];
+        const int64_t coordinate = (int64_t)(index - rest * params->size[d]);
+        TOPSEL_UNROLL
+        for (int t = 0; t < TOPSEL_RANK_TENSORS; ++t)
+            row.offset[t] += coordinate * params->walk[t].stride[d];
+        if (outermost)
+            break;
+        index = rest;
+    }
+    return row;
+}
+
+TOPSEL_FUNC topsel_pointer topsel_element(const topsel_rank_params *params,
+                                          const topsel_rank_buffers *buffers, const topsel_row *row,
+                                          int tensor, uint32_t position) {
+    return buffers->at[tensor] + (row->offset[tensor] + position * params->walk[tensor].step);
+}
+
+/* The elements that a row really has. */
+TOPSEL_FUNC uint32_t topsel_row_length(const topsel_rank_params *params,
+                                       const topsel_rank_buffers *buffers, const topsel_row *row) {
+    if (!buffers->at[TOPSEL_RANK_LENGTHS])
+        return params->axis;
+    return topsel_load_length(topsel_element(params, buffers, row, TOPSEL_RANK_LENGTHS, 0),
+                              params->length_bytes, params->axis);
+}
+
+TOPSEL_FUNC uint64_t topsel_load_key(const topsel_rank_params *params,
+                                     const topsel_rank_buffers *buffers, const topsel_row *row,
+                                     uint32_t position) {
+    const topsel_pointer at = topsel_element(params, buffers, row, TOPSEL_RANK_KEYS, position);
+    return TOPSEL_ITEM_WORDS == 1 ? topsel_load_narrow(at, params->key_bytes)
+                                  : topsel_load(at, params->key_bytes);
+}
+
+/* How many of the rising offsets are at most `position`. */
+TOPSEL_FUNC uint32_t topsel_segment_of(TOPSEL_GLOBAL const uint32_t *offsets, uint32_t count,
+                                       uint32_t position) {
+    uint32_t low = 0;
+    while (low < count) {
+        const uint32_t middle = low + (count - low) / 2;
+        if (offsets[middle] <= position)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+/* The item of the element at `position`, whose key has these bits. Input indices rank after the
+ * key and a segment before it; outside every segment the key is left out, so nothing moves. */
+TOPSEL_FUNC topsel_item topsel_key_item(const topsel_rank_params *params,
+                                        const topsel_rank_buffers *buffers, const topsel_row *row,
+                                        uint32_t position, uint64_t bits) {
+    if (TOPSEL_ITEM_WORDS == 1)
+        return topsel_make_item(0, topsel_rank32((uint32_t)bits, params->order), position);
+    const uint64_t rank = topsel_rank64(bits, params->order);
+    if (buffers->at[TOPSEL_RANK_TIES]) {
+        const int64_t tie = topsel_load_index(
+            topsel_element(params, buffers, row, TOPSEL_RANK_TIES, position), params->index_bytes);
+        return topsel_item_pick(tie < 0, topsel_no_item(),
+                                topsel_make_item(rank, (uint64_t)tie, position));
+    }
+    if (params->offset_count) {
+        const uint32_t segment = topsel_segment_of(
+            TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_OFFSETS]), params->offset_count, position);
+        const bool inside = segment > 0 && segment < params->offset_count;
+        return topsel_make_item(segment, inside ? rank : 0, position);
+    }
+    return topsel_make_item(0, rank, position);
+}
+
+/* The bits in which the items of a top-k can differ. */
+TOPSEL_FUNC topsel_item topsel_item_bits(const topsel_rank_params *params,
+                                         const topsel_rank_buffers *buffers) {
+    const uint64_t key = ~(uint64_t)0 >> (64 - 8 * params->key_bytes);
+    const uint32_t position = topsel_ceil_pow2(params->axis) - 1;
+    if (buffers->at[TOPSEL_RANK_TIES])
+        return topsel_make_item(key, ~(uint64_t)0 >> (65 - 8 * params->index_bytes), position);
+    return topsel_make_item(0, key, position);
+}
+
+/* Writes the element that `item` stands for, or padding, to place `slot` of every output. */
+TOPSEL_FUNC void topsel_store_result(const topsel_rank_params *params,
+                                     const topsel_rank_buffers *buffers, const topsel_row *row,
+                                     uint32_t slot, topsel_item item) {
+    const uint32_t position = topsel_item_position(item);
+    const bool real = position < params->axis;
+    if (buffers->at[TOPSEL_RANK_KEYS_OUT])
+        topsel_store(topsel_element(params, buffers, row, TOPSEL_RANK_KEYS_OUT, slot),
+                     params->key_bytes,
+                     real ? topsel_load_key(params, buffers, row, position) : params->pad_bits);
+    if (buffers->at[TOPSEL_RANK_INDICES_OUT]) {
+        int64_t index = real ? (int64_t)position : -1;
+        if (TOPSEL_ITEM_WORDS > 1 && real && buffers->at[TOPSEL_RANK_TIES])
+            index =
+                topsel_load_index(topsel_element(params, buffers, row, TOPSEL_RANK_TIES, position),
+                                  params->index_bytes);
+        topsel_store(topsel_element(params, buffers, row, TOPSEL_RANK_INDICES_OUT, slot),
+                     params->index_bytes, (uint64_t)index);
+    }
+    if (params->payload_bytes)
+        topsel_copy(topsel_element(params, buffers, row, TOPSEL_RANK_PAYLOAD_OUT, slot),
+                    topsel_element(params, buffers, row, TOPSEL_RANK_PAYLOAD, position),
+                    params->payload_bytes);
+}
+
+#endif

@@ -1,0 +1,47 @@
+/* The kernel dialect in CUDA C. kernels_cl/dialect.h gives the same names. */
+#ifndef TOPSEL_DIALECT_H
+#define TOPSEL_DIALECT_H
+
+#include <stdint.h>
+
+#define TOPSEL_KERNEL extern "C" __global__ __launch_bounds__(1024)
+#define TOPSEL_FUNC static __device__ __forceinline__
+#define TOPSEL_RARE_FUNC static __device__ __noinline__
+#define TOPSEL_GLOBAL
+#define TOPSEL_LOCAL
+#define TOPSEL_UNROLL _Pragma("unroll")
+#define TOPSEL_NO_UNROLL _Pragma("unroll 1")
+
+/* A kernel's arguments: the parameter struct, buffers, and last the arena. */
+#define TOPSEL_PARAMS(type) const __grid_constant__ type
+#define TOPSEL_BUFFER(name) uint8_t *name##_pointer
+#define TOPSEL_AT(name) name##_pointer
+#define TOPSEL_ARENA_ARGUMENT int
+extern __shared__ uint4 topsel_arena[];
+#define TOPSEL_ARENA ((uint8_t *)topsel_arena)
+
+#define TOPSEL_LOCAL_ID threadIdx.x
+#define TOPSEL_GROUP_SIZE blockDim.x
+#define TOPSEL_GROUP_ID blockIdx.x
+#define TOPSEL_GROUP_COUNT gridDim.x
+
+#define topsel_barrier() __syncthreads()
+#define topsel_barrier_global() __syncthreads()
+
+#define topsel_atomic_add atomicAdd
+#define topsel_atomic_min atomicMin
+#define topsel_atomic_max atomicMax
+#define topsel_atomic_or atomicOr
+#define topsel_atomic_exchange atomicExch
+
+#define topsel_float_bits __float_as_uint
+#define topsel_bits_float __uint_as_float
+#define topsel_popcount(x) ((uint32_t)__popc(x))
+#define topsel_leading_zeros(x) ((uint32_t)__clz((int)(x)))
+#define topsel_leading_zeros64(x) ((uint32_t)__clzll((long long)(x)))
+#define topsel_device_divide __fdiv_rn
+#define topsel_device_sqrt __fsqrt_rn
+
+#define topsel_shuffle(value, lane) __shfl_sync(0xFFFFFFFFU, value, (int)(lane))
+
+#endif

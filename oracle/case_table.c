@@ -1,0 +1,39 @@
+/* Which random cases exercise each strategy. */
+#include "checks.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const random_check table[] = {
+    {"topk_", check_random_topk, 60000},     {"sort_", check_random_sort, 60000},
+    {"gather_", check_random_gather, 10000}, {"filter_", check_random_head, 20000},
+    {"nms_", check_random_nms, 5000},        {"iou_", check_random_iou, 200}};
+
+static bool run_cases(test_rig *rig, const random_check *row, uint64_t seed, int count,
+                      int shrink) {
+    static const uint64_t local_limits[] = {0, 4096, 0, 16384, 49152};
+    for (uint64_t each = seed; each < seed + (uint64_t)count; ++each) {
+        rig_start(rig, each * 0x10001);
+        rig->switches.local_memory = local_limits[each % 5];
+        if (!row->check(rig, row->usual_size / shrink + 10)) {
+            const size_t used = strlen(rig->failure);
+            snprintf(rig->failure + used, sizeof rig->failure - used, " (%s, seed %" PRIu64 ")",
+                     rig->switches.strategy, each);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool check_strategy(test_rig *rig, const char *strategy, uint64_t seed, int count, int shrink) {
+    for (size_t i = 0; i < sizeof table / sizeof *table; ++i) {
+        if (strncmp(strategy, table[i].task, strlen(table[i].task)) != 0)
+            continue;
+        const topsel_switches switches = rig->switches;
+        rig->switches.strategy = strategy;
+        const bool good = run_cases(rig, &table[i], seed, count, shrink);
+        rig->switches = switches;
+        return good;
+    }
+    return rig_fail(rig, "the case table has nothing for %s", strategy);
+}

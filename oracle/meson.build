@@ -1,0 +1,6 @@
+# The naive oracle, and the cases that compare a device with it. It uses only the public API.
+oracle = static_library('oracle', 'array.c', 'case_table.c', 'checks.c', 'oracle_boxes.c',
+                        'oracle_head.c', 'oracle_rank.c', 'random_boxes.c', 'random_head.c',
+                        'random_rank.c', 'rig.c',
+                        include_directories: private_include)
+oracle_dep = declare_dependency(link_with: oracle, include_directories: '.', dependencies: libm)

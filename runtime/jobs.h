@@ -1,0 +1,57 @@
+/* What each task's strategies are given. */
+#ifndef TOPSEL_JOBS_H
+#define TOPSEL_JOBS_H
+
+#include "box_params.h"
+#include "gather_params.h"
+#include "rank_params.h"
+#include "schedule.h"
+
+/* TOPSEL_TASK_TOPK and TOPSEL_TASK_SORT. Strategies fill in the parameters from `chunk` on. */
+typedef struct {
+    topsel_rank_params params;
+    topsel_buffer buffers[TOPSEL_RANK_BUFFERS];
+    uint64_t inner; /* rows that lie between neighbours along the axis */
+    uint32_t item_words;
+    bool sorted; /* top-k only */
+} topsel_rank_job;
+
+/* TOPSEL_TASK_GATHER. */
+typedef struct {
+    topsel_gather_params params; /* without its tables */
+    topsel_buffer indices;
+    int table_count;
+    struct {
+        topsel_gather_table table;
+        topsel_buffer from, to;
+    } tables[TOPSEL_MAX_TABLES];
+} topsel_gather_job;
+
+/* Each image's candidates, in the workspace. */
+typedef struct {
+    topsel_buffer counters, records, items;
+    uint32_t batch, capacity, item_words;
+} topsel_candidates;
+
+/* TOPSEL_TASK_FILTER. */
+typedef struct {
+    const struct topsel_compiled_head *head;
+    const topsel_buffer *tensors; /* NULL while planning */
+    float threshold;
+    topsel_candidates candidates;
+} topsel_filter_job;
+
+/* TOPSEL_TASK_NMS: from sorted candidates to the caller's outputs. */
+typedef struct {
+    topsel_result_params params;
+    topsel_buffer buffers[TOPSEL_RESULT_BUFFERS];
+    uint32_t batch;
+} topsel_result_job;
+
+/* TOPSEL_TASK_IOU. */
+typedef struct {
+    topsel_iou_params params;
+    topsel_buffer buffers[3];
+} topsel_iou_job;
+
+#endif

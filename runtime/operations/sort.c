@@ -1,0 +1,158 @@
+#include "rank_job.h"
+#include "tuning.h"
+
+enum { MAX_PAYLOAD = 16 };
+
+typedef struct {
+    topsel_sort_options options; /* with a resolved axis; its pointers are not used */
+    topsel_form keys;
+} sort_state;
+
+static topsel_status bind_all(topsel_access *access, const topsel_sort_options *options,
+                              const topsel_sort_args *args, const topsel_form *keys,
+                              topsel_operand *operands) {
+    const topsel_form sorted = topsel_dense_form(keys->element_bytes, keys->rank, keys->shape);
+    const topsel_form indices =
+        topsel_dense_form(topsel_type_size(options->index_type), keys->rank, keys->shape);
+    topsel_form payload = topsel_dense_form(options->payload_size, keys->rank, keys->shape);
+    payload.alignment = 1;
+    const unsigned input = options->in_place ? TOPSEL_MAY_BE_OUTPUT : TOPSEL_READ;
+    const bool keys_are_the_output = !options->payload_size && !args->indices.buffer.handle;
+    /* Keys that are sorted onto themselves keep their layout. */
+    const bool onto_keys = args->sorted_keys.buffer.handle == args->keys.buffer.handle &&
+                           args->sorted_keys.buffer.offset == args->keys.buffer.offset &&
+                           options->in_place;
+    TOPSEL_TRY(topsel_bind(access, "sorted_keys", onto_keys ? keys : &sorted, args->sorted_keys,
+                           TOPSEL_WRITE | (keys_are_the_output ? 0 : TOPSEL_OPTIONAL),
+                           &operands[TOPSEL_RANK_KEYS_OUT]));
+    TOPSEL_TRY(topsel_bind(access, "indices", &indices, args->indices,
+                           TOPSEL_WRITE | TOPSEL_OPTIONAL, &operands[TOPSEL_RANK_INDICES_OUT]));
+    if (options->payload_size) {
+        TOPSEL_TRY(topsel_bind(access, "sorted_payload", &payload, args->sorted_payload,
+                               TOPSEL_WRITE, &operands[TOPSEL_RANK_PAYLOAD_OUT]));
+        TOPSEL_TRY(topsel_bind(access, "payload", &payload, args->payload, input,
+                               &operands[TOPSEL_RANK_PAYLOAD]));
+    } else {
+        TOPSEL_REQUIRE(!args->payload.buffer.handle && !args->sorted_payload.buffer.handle,
+                       "a payload is given, but the plan's payload_size is 0");
+    }
+    return topsel_bind(access, "keys", keys, args->keys, input, &operands[TOPSEL_RANK_KEYS]);
+}
+
+/* A dense layout with the keys' order of dimensions. */
+static topsel_walk dense_walk(const topsel_rank_job *job, int64_t element_bytes) {
+    topsel_walk walk = {0};
+    uint64_t rows = 1;
+    for (uint32_t d = 0; d <= job->params.dims; ++d) {
+        if (!walk.step && rows >= job->inner)
+            walk.step = (int64_t)rows * element_bytes;
+        if (d < job->params.dims) {
+            walk.stride[d] = (int64_t)rows * element_bytes * (walk.step ? job->params.axis : 1);
+            rows *= job->params.size[d];
+        }
+    }
+    return walk;
+}
+
+/* Copies the inputs to the workspace, and has the job read them there. */
+static topsel_status stash_inputs(topsel_schedule *schedule, topsel_rank_job *job) {
+    const struct {
+        int from, to;
+        uint32_t bytes;
+    } tensors[] = {{TOPSEL_RANK_KEYS, TOPSEL_RANK_KEYS_OUT, job->params.key_bytes},
+                   {TOPSEL_RANK_PAYLOAD, TOPSEL_RANK_PAYLOAD_OUT, job->params.payload_bytes}};
+    topsel_rank_job copy = *job;
+    copy.buffers[TOPSEL_RANK_INDICES_OUT] = (topsel_buffer){0};
+    for (size_t i = 0; i < TOPSEL_COUNT(tensors); ++i) {
+        TOPSEL_TRY(topsel_schedule_slice(schedule, job->params.rows,
+                                         (uint64_t)job->params.axis * tensors[i].bytes,
+                                         &copy.buffers[tensors[i].to]));
+        job->buffers[tensors[i].from] = copy.buffers[tensors[i].to];
+        job->params.walk[tensors[i].from] = copy.params.walk[tensors[i].to] =
+            dense_walk(job, tensors[i].bytes);
+    }
+    const uint32_t group_size = topsel_group_size(schedule->limits, TOPSEL_USUAL_GROUP);
+    const uint64_t needed = topsel_ceil_div64(job->params.rows * job->params.axis, group_size);
+    const uint64_t most = (uint64_t)schedule->limits->compute_units * TOPSEL_RESIDENT_GROUPS;
+    const topsel_launch launch = {.kernel = &topsel_kernel_sort_copy,
+                                  .item_words = job->item_words,
+                                  .groups = TOPSEL_MIN(needed, most),
+                                  .group_size = group_size,
+                                  TOPSEL_LAUNCH_ARGUMENTS(copy.params, copy.buffers)};
+    return topsel_schedule_launch(schedule, &launch);
+}
+
+static topsel_status clamp_offsets(topsel_schedule *schedule, topsel_rank_job *job,
+                                   const topsel_form *form, const topsel_operand *offsets) {
+    const topsel_offsets_params params = {offsets->strides[0], (uint32_t)form->shape[0],
+                                          form->element_bytes, job->params.axis};
+    TOPSEL_TRY(
+        topsel_schedule_slice(schedule, params.count, 4, &job->buffers[TOPSEL_RANK_OFFSETS]));
+    job->params.offset_count = params.count;
+    const topsel_buffer buffers[] = {offsets->buffer, job->buffers[TOPSEL_RANK_OFFSETS]};
+    const uint32_t group_size = topsel_group_size(schedule->limits, params.count);
+    const topsel_launch launch = {.kernel = &topsel_kernel_sort_offsets,
+                                  .item_words = job->item_words,
+                                  .groups = 1,
+                                  .group_size = group_size,
+                                  .local_bytes = topsel_scan_bytes(group_size),
+                                  TOPSEL_LAUNCH_ARGUMENTS(params, buffers)};
+    return topsel_schedule_launch(schedule, &launch);
+}
+
+static topsel_status schedule_sort(topsel_schedule *schedule, const void *any, const void *given) {
+    const sort_state *state = any;
+    const topsel_sort_options *options = &state->options;
+    const topsel_sort_args *args = given ? given : &(const topsel_sort_args){0};
+    topsel_form keys = state->keys;
+    int64_t segments = options->segments;
+    TOPSEL_TRY(topsel_override_shape(args->shape, &keys));
+    TOPSEL_TRY(topsel_override("segments", args->segments, &segments));
+    TOPSEL_REQUIRE(options->segmented || !args->offsets.buffer.handle,
+                   "offsets is given, but the plan's segmented option is off");
+    const topsel_form offsets_form =
+        topsel_dense_form(topsel_type_size(options->offset_type), 1,
+                          (int64_t[]){options->segmented ? segments + 1 : 0});
+    topsel_operand operands[TOPSEL_RANK_TENSORS] = {0}, offsets;
+    TOPSEL_TRY(bind_all(&schedule->access, options, args, &keys, operands));
+    TOPSEL_TRY(topsel_bind(&schedule->access, "offsets", &offsets_form, args->offsets, TOPSEL_READ,
+                           &offsets));
+
+    topsel_rank_job job = topsel_rank_job_of(&keys, options->axis, operands);
+    if (job.params.axis == 0 || job.params.rows == 0)
+        return TOPSEL_OK;
+    job.params.order = topsel_type_order(options->keys.type, options->descending);
+    job.params.index_bytes = (uint32_t)topsel_type_size(options->index_type);
+    job.params.payload_bytes = (uint32_t)options->payload_size;
+    if (options->segmented) {
+        job.item_words = 2;
+        TOPSEL_TRY(clamp_offsets(schedule, &job, &offsets_form, &offsets));
+    }
+    if (options->in_place)
+        TOPSEL_TRY(stash_inputs(schedule, &job));
+    return topsel_schedule_task(schedule, TOPSEL_TASK_SORT, &job);
+}
+
+static const topsel_operation sort = {"sort", schedule_sort};
+
+topsel_status topsel_sort_plan(topsel_context *context, const topsel_sort_options *options,
+                               topsel_plan **plan) {
+    TOPSEL_BEGIN_PLAN(context, options, plan);
+    sort_state state = {.options = *options};
+    TOPSEL_TRY(topsel_form_of("keys", &options->keys, 1, TOPSEL_MAX_RANK, &state.keys));
+    TOPSEL_TRY(topsel_resolve_axis(&state.keys, &state.options.axis));
+    TOPSEL_TRY(topsel_check_range("payload_size", (int64_t)options->payload_size, 0, MAX_PAYLOAD));
+    TOPSEL_TRY(topsel_check_range("segments", options->segments, 0, TOPSEL_MAX_AXIS - 1));
+    TOPSEL_REQUIRE(options->segmented || !options->segments,
+                   "segments is %" PRId64 ", but segmented is off", options->segments);
+    TOPSEL_TRY(topsel_check_index_type("index_type", options->index_type));
+    TOPSEL_TRY(topsel_check_index_type("offset_type", options->offset_type));
+    const topsel_plan_request request = {&sort, options->switches, &state, sizeof state, NULL, 0};
+    return topsel_plan_create(context, &request, plan);
+}
+
+topsel_status topsel_sort_run(const topsel_plan *plan, const topsel_sort_args *args,
+                              topsel_buffer workspace, const topsel_stream *stream) {
+    TOPSEL_REQUIRE_STRUCT(args);
+    return topsel_plan_run(plan, &sort, args, workspace, stream);
+}

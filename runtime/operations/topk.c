@@ -1,0 +1,93 @@
+#include "rank_job.h"
+
+typedef struct {
+    topsel_topk_options options; /* with a resolved axis; its pointers are not used */
+    topsel_form input;
+} topk_state;
+
+/* Binds the lengths, and gives them a stride of 0 along the axis that they lack. */
+static topsel_status bind_lengths(topsel_access *access, const topk_state *state,
+                                  const topsel_form *input, topsel_data data,
+                                  topsel_operand *operand) {
+    const int axis = state->options.axis;
+    const size_t after = (size_t)(input->rank - 1 - axis) * sizeof(int64_t);
+    topsel_form form = topsel_dense_form(topsel_type_size(state->options.length_type),
+                                         input->rank - 1, input->shape);
+    memcpy(form.shape + axis, input->shape + axis + 1, after);
+    TOPSEL_TRY(topsel_bind(access, "lengths", &form, data, TOPSEL_OPTIONAL, operand));
+    memmove(operand->strides + axis + 1, operand->strides + axis, after);
+    operand->strides[axis] = 0;
+    return TOPSEL_OK;
+}
+
+static topsel_status bind_all(topsel_access *access, const topk_state *state,
+                              const topsel_topk_args *args, const topsel_form *input, int64_t k,
+                              topsel_operand *operands) {
+    const size_t index_bytes = topsel_type_size(state->options.index_type);
+    const topsel_form ties = topsel_dense_form(index_bytes, input->rank, input->shape);
+    topsel_form indices = ties;
+    indices.shape[state->options.axis] = k;
+    const topsel_form values = topsel_dense_form(input->element_bytes, input->rank, indices.shape);
+    TOPSEL_TRY(topsel_bind(access, "indices", &indices, args->indices, TOPSEL_WRITE,
+                           &operands[TOPSEL_RANK_INDICES_OUT]));
+    TOPSEL_TRY(topsel_bind(access, "values", &values, args->values, TOPSEL_WRITE | TOPSEL_OPTIONAL,
+                           &operands[TOPSEL_RANK_KEYS_OUT]));
+    TOPSEL_TRY(
+        topsel_bind(access, "input", input, args->input, TOPSEL_READ, &operands[TOPSEL_RANK_KEYS]));
+    TOPSEL_TRY(bind_lengths(access, state, input, args->lengths, &operands[TOPSEL_RANK_LENGTHS]));
+    if (state->options.input_indices)
+        return topsel_bind(access, "input_indices", &ties, args->input_indices, TOPSEL_READ,
+                           &operands[TOPSEL_RANK_TIES]);
+    TOPSEL_REQUIRE(!args->input_indices.buffer.handle,
+                   "input_indices is given, but the plan's input_indices option is off");
+    return TOPSEL_OK;
+}
+
+static topsel_status schedule_topk(topsel_schedule *schedule, const void *any, const void *given) {
+    const topk_state *state = any;
+    const topsel_topk_options *options = &state->options;
+    const topsel_topk_args *args = given ? given : &(const topsel_topk_args){0};
+    topsel_form input = state->input;
+    int64_t k = options->k;
+    TOPSEL_TRY(topsel_override_shape(args->shape, &input));
+    TOPSEL_TRY(topsel_override("k", args->k, &k));
+    const int64_t n = input.shape[options->axis];
+    TOPSEL_REQUIRE(k <= n || options->pad,
+                   "k is %" PRId64 ", but the axis has %" PRId64 " elements and pad is off", k, n);
+    topsel_operand operands[TOPSEL_RANK_TENSORS] = {0};
+    TOPSEL_TRY(bind_all(&schedule->access, state, args, &input, k, operands));
+
+    topsel_rank_job job = topsel_rank_job_of(&input, options->axis, operands);
+    if (k == 0 || job.params.rows == 0)
+        return TOPSEL_OK;
+    job.params.order = topsel_type_order(options->input.type, options->largest);
+    job.params.pad_bits = topsel_type_worst(options->input.type, options->largest);
+    job.params.keep = (uint32_t)k;
+    job.params.length = (uint32_t)TOPSEL_MAX(n, k);
+    job.params.index_bytes = (uint32_t)topsel_type_size(options->index_type);
+    job.params.length_bytes = (uint32_t)topsel_type_size(options->length_type);
+    job.item_words += options->input_indices;
+    job.sorted = options->sorted;
+    return topsel_schedule_task(schedule, TOPSEL_TASK_TOPK, &job);
+}
+
+static const topsel_operation topk = {"topk", schedule_topk};
+
+topsel_status topsel_topk_plan(topsel_context *context, const topsel_topk_options *options,
+                               topsel_plan **plan) {
+    TOPSEL_BEGIN_PLAN(context, options, plan);
+    topk_state state = {.options = *options};
+    TOPSEL_TRY(topsel_form_of("input", &options->input, 1, TOPSEL_MAX_RANK, &state.input));
+    TOPSEL_TRY(topsel_resolve_axis(&state.input, &state.options.axis));
+    TOPSEL_TRY(topsel_check_size("k", options->k));
+    TOPSEL_TRY(topsel_check_index_type("index_type", options->index_type));
+    TOPSEL_TRY(topsel_check_index_type("length_type", options->length_type));
+    const topsel_plan_request request = {&topk, options->switches, &state, sizeof state, NULL, 0};
+    return topsel_plan_create(context, &request, plan);
+}
+
+topsel_status topsel_topk_run(const topsel_plan *plan, const topsel_topk_args *args,
+                              topsel_buffer workspace, const topsel_stream *stream) {
+    TOPSEL_REQUIRE_STRUCT(args);
+    return topsel_plan_run(plan, &topk, args, workspace, stream);
+}

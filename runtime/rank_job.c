@@ -1,0 +1,96 @@
+#include "rank_job.h"
+
+#include "tuning.h"
+
+#include <stdlib.h>
+
+/* The dimensions that number rows, by rising stride of the keys. */
+static int order_dimensions(const topsel_form *keys, int axis, const int64_t *strides, int *order) {
+    int count = 0;
+    for (int d = keys->rank - 1; d >= 0; --d) {
+        if (d == axis || keys->shape[d] == 1)
+            continue;
+        int place = count++;
+        for (; place > 0 && llabs(strides[order[place - 1]]) > llabs(strides[d]); --place)
+            order[place] = order[place - 1];
+        order[place] = d;
+    }
+    return count;
+}
+
+/* Adds dimension `d` outside the others, as part of the last where every tensor allows that. */
+static void add_dimension(topsel_rank_params *params, const topsel_operand *operands, int d,
+                          uint64_t size) {
+    bool continues = params->dims > 0;
+    for (int t = 0; continues && t < TOPSEL_RANK_TENSORS; ++t)
+        continues = operands[t].strides[d] == params->walk[t].stride[params->dims - 1] *
+                                                  (int64_t)params->size[params->dims - 1];
+    if (continues) {
+        params->size[params->dims - 1] *= size;
+        return;
+    }
+    for (int t = 0; t < TOPSEL_RANK_TENSORS; ++t)
+        params->walk[t].stride[params->dims] = operands[t].strides[d];
+    params->size[params->dims++] = size;
+}
+
+topsel_rank_job topsel_rank_job_of(const topsel_form *keys, int axis,
+                                   const topsel_operand operands[TOPSEL_RANK_TENSORS]) {
+    const uint32_t length = (uint32_t)keys->shape[axis];
+    topsel_rank_job job = {.params = {.rows = 1,
+                                      .axis = length,
+                                      .length = length,
+                                      .keep = length,
+                                      .key_bytes = keys->element_bytes},
+                           .inner = 1,
+                           .item_words = keys->element_bytes > 4 ? 2 : 1};
+    for (int t = 0; t < TOPSEL_RANK_TENSORS; ++t) {
+        job.buffers[t] = operands[t].buffer;
+        job.params.walk[t].step = operands[t].strides[axis];
+    }
+    const int64_t *strides = operands[TOPSEL_RANK_KEYS].strides;
+    int order[TOPSEL_MAX_RANK];
+    const int count = order_dimensions(keys, axis, strides, order);
+    for (int i = 0; i < count; ++i) {
+        const uint64_t size = (uint64_t)keys->shape[order[i]];
+        add_dimension(&job.params, operands, order[i], size);
+        job.params.rows *= size;
+        if (llabs(strides[order[i]]) < llabs(strides[axis]))
+            job.inner *= size;
+    }
+    return job;
+}
+
+topsel_tiling_problem topsel_rank_problem(const topsel_rank_job *job) {
+    return (topsel_tiling_problem){.outer = job->params.rows / job->inner,
+                                   .axis = job->params.length,
+                                   .inner = job->inner,
+                                   .element_bytes = job->params.from_items ? job->item_words * 8
+                                                                           : job->params.key_bytes,
+                                   .job = job};
+}
+
+topsel_status topsel_rank_launch(topsel_schedule *schedule, const topsel_rank_job *job,
+                                 const topsel_kernel *kernel, uint32_t group_size,
+                                 uint32_t local_bytes) {
+    const topsel_launch launch = {
+        .kernel = kernel,
+        .item_words = job->item_words,
+        .groups = topsel_ceil_div64(job->params.rows, job->params.group_rows) * job->params.workers,
+        .group_size = group_size,
+        .local_bytes = local_bytes,
+        TOPSEL_LAUNCH_ARGUMENTS(job->params, job->buffers)};
+    return topsel_schedule_launch(schedule, &launch);
+}
+
+topsel_status topsel_rank_slice(topsel_schedule *schedule, const topsel_rank_job *job,
+                                uint64_t length, topsel_buffer *slice) {
+    return topsel_schedule_slice(schedule, job->params.rows, length * job->item_words * 8, slice);
+}
+
+double topsel_sort_cost(uint64_t rows, uint32_t length, const topsel_limits *limits) {
+    const double shared = (double)rows * length / limits->compute_units;
+    const double busiest = TOPSEL_MAX(shared, TOPSEL_MIN(length, (uint32_t)TOPSEL_SORT_PIECE));
+    return busiest * (topsel_ceil_log2(length) + 2) +
+           (1.0 + topsel_merge_passes(length, TOPSEL_SORT_PIECE)) * TOPSEL_LAUNCH_COST;
+}

@@ -1,0 +1,26 @@
+/* Making and launching the jobs of top-k and sort. */
+#ifndef TOPSEL_RANK_JOB_H
+#define TOPSEL_RANK_JOB_H
+
+#include "jobs.h"
+
+/* A job that ranks the whole of each row of `keys`. The operands are indexed by TOPSEL_RANK_*, and
+ * all have the keys' dimensions. Rows are numbered in the keys' memory order. */
+topsel_rank_job topsel_rank_job_of(const topsel_form *keys, int axis,
+                                   const topsel_operand operands[TOPSEL_RANK_TENSORS]);
+
+/* The job's tensor, as the planner sees it. */
+topsel_tiling_problem topsel_rank_problem(const topsel_rank_job *job);
+
+topsel_status topsel_rank_launch(topsel_schedule *schedule, const topsel_rank_job *job,
+                                 const topsel_kernel *kernel, uint32_t group_size,
+                                 uint32_t local_bytes);
+
+/* Takes workspace for `length` items in each of the job's rows. */
+topsel_status topsel_rank_slice(topsel_schedule *schedule, const topsel_rank_job *job,
+                                uint64_t length, topsel_buffer *slice);
+
+/* An estimate, in the units of tuning.h. */
+double topsel_sort_cost(uint64_t rows, uint32_t length, const topsel_limits *limits);
+
+#endif

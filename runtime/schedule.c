@@ -1,0 +1,109 @@
+#include "schedule.h"
+
+topsel_status topsel_schedule_task(topsel_schedule *schedule, topsel_task task, const void *job) {
+    if (schedule->draft)
+        TOPSEL_TRY(topsel_choose(schedule, task, job, &schedule->draft->choices[task]));
+    const topsel_choice *choice = &schedule->plan->choices[task];
+    return choice->strategy->schedule(schedule, job, &choice->tiling);
+}
+
+topsel_status topsel_schedule_slice(topsel_schedule *schedule, uint64_t rows, uint64_t row_bytes,
+                                    topsel_buffer *slice) {
+    const uint64_t room = schedule->draft
+                              ? schedule->access.max_allocation - TOPSEL_WORKSPACE_ALIGNMENT
+                              : schedule->workspace.size;
+    const uint64_t start =
+        topsel_ceil_div64(schedule->used, TOPSEL_WORKSPACE_ALIGNMENT) * TOPSEL_WORKSPACE_ALIGNMENT;
+    uint64_t bytes;
+    const bool overflows = __builtin_mul_overflow(rows, row_bytes, &bytes);
+    *slice = (topsel_buffer){0};
+    if (!overflows && !bytes)
+        return TOPSEL_OK;
+    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, !overflows && start <= room && bytes <= room - start,
+                      "the workspace would take at least %.0f bytes, above the largest allocation "
+                      "of %" PRIu64,
+                      (double)start + (double)rows * (double)row_bytes, room);
+    *slice = (topsel_buffer){schedule->workspace.handle, schedule->workspace.offset + start, bytes};
+    schedule->used = start + bytes;
+    return TOPSEL_OK;
+}
+
+static const topsel_plan_kernel *planned_kernel(const topsel_plan *plan,
+                                                const topsel_kernel *kernel, uint32_t item_words) {
+    for (size_t i = 0; i < plan->kernel_count; ++i)
+        if (plan->kernels[i].kernel == kernel && plan->kernels[i].item_words == item_words)
+            return &plan->kernels[i];
+    return NULL;
+}
+
+static topsel_status check_launch(const topsel_limits *limits, const topsel_launch *launch) {
+    /* On OpenCL a buffer is a handle and an offset, and the arena is a pointer. */
+    const size_t argument_bytes = launch->params_bytes + 16 * launch->buffer_count + 8;
+    const char *name = launch->kernel->name;
+    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT,
+                      argument_bytes <= TOPSEL_MAX_ARGUMENT_BYTES &&
+                          launch->buffer_count <= TOPSEL_MAX_LAUNCH_BUFFERS,
+                      "%s has %zu buffers and %zu bytes of arguments; the limits are %d and %d",
+                      name, launch->buffer_count, argument_bytes, TOPSEL_MAX_LAUNCH_BUFFERS,
+                      TOPSEL_MAX_ARGUMENT_BYTES);
+    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, launch->groups <= INT32_MAX,
+                      "%s needs %" PRIu64 " groups, above the limit of %d", name, launch->groups,
+                      INT32_MAX);
+    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT,
+                      launch->local_bytes + limits->local_reserve <= limits->local_bytes,
+                      "%s needs %u bytes of local memory and %u are reserved, but the limit is %u",
+                      name, launch->local_bytes, limits->local_reserve, limits->local_bytes);
+    return TOPSEL_OK;
+}
+
+static topsel_status plan_kernel(topsel_plan *plan, const topsel_kernel *kernel,
+                                 uint32_t item_words) {
+    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, plan->kernel_count < TOPSEL_MAX_PLAN_KERNELS,
+                      "a plan has at most %d kernels", TOPSEL_MAX_PLAN_KERNELS);
+    topsel_plan_kernel *planned = &plan->kernels[plan->kernel_count];
+    *planned = (topsel_plan_kernel){.kernel = kernel, .item_words = item_words};
+    TOPSEL_TRY(topsel_context_function(plan->context, kernel, item_words, plan->limits.capabilities,
+                                       &planned->function));
+    ++plan->kernel_count;
+    return TOPSEL_OK;
+}
+
+static topsel_status begin(topsel_schedule *schedule) {
+    const topsel_context *context = schedule->plan->context;
+    if (!schedule->begun)
+        TOPSEL_TRY(
+            context->device.backend->begin(context->session, schedule->stream, &schedule->queue));
+    schedule->begun = true;
+    return TOPSEL_OK;
+}
+
+topsel_status topsel_schedule_launch(topsel_schedule *schedule, const topsel_launch *launch) {
+    if (!launch->groups)
+        return TOPSEL_OK;
+    TOPSEL_TRY(check_launch(schedule->limits, launch));
+    const topsel_context *context = schedule->plan->context;
+    char line[128];
+    if (schedule->draft || context->log_level >= TOPSEL_LOG_LAUNCHES)
+        snprintf(line, sizeof line, "launch %s: %" PRIu64 " groups of %u, %u local bytes",
+                 launch->kernel->name, launch->groups, launch->group_size, launch->local_bytes);
+    const uint32_t item_words = TOPSEL_MAX(launch->item_words, 1U);
+    const topsel_plan_kernel *planned = planned_kernel(schedule->plan, launch->kernel, item_words);
+    if (schedule->draft) {
+        fprintf(schedule->description, "\n%s", line);
+        return planned ? TOPSEL_OK : plan_kernel(schedule->draft, launch->kernel, item_words);
+    }
+    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, planned, "the plan did not build %s",
+                      launch->kernel->name);
+    topsel_log(context, TOPSEL_LOG_LAUNCHES, line);
+    TOPSEL_TRY(begin(schedule));
+    return context->device.backend->launch(&schedule->queue, planned->function.handle, launch);
+}
+
+topsel_status topsel_schedule_finish(topsel_schedule *schedule, topsel_status status) {
+    /* A run with nothing to launch still passes its events on. */
+    if (status == TOPSEL_OK)
+        status = begin(schedule);
+    if (!schedule->begun)
+        return status;
+    return schedule->plan->context->device.backend->end(&schedule->queue, schedule->stream, status);
+}

@@ -1,0 +1,122 @@
+/* A group scans one tile of a segment's scores, and decodes the few that pass. */
+#include "head.h"
+#include "jobs.h"
+#include "tuning.h"
+
+enum { LINE_ROWS = 32 }; /* adjacent rows that make a load worth its memory lines */
+
+/* A candidate is the best of this many scores, in the segment that has the fewest. */
+static uint32_t scores_per_cell(const topsel_compiled_head *head) {
+    uint32_t fewest = UINT32_MAX;
+    for (int i = 0; i < head->segment_count; ++i)
+        fewest = TOPSEL_MIN(fewest, head->table.segments[i].classes);
+    return head->params.flags & TOPSEL_HEAD_EVERY_CLASS ? 1 : fewest;
+}
+
+static uint32_t cells_of(const topsel_compiled_head *head, uint32_t piece) {
+    return TOPSEL_MAX(topsel_ceil_div(piece, scores_per_cell(head)), (uint32_t)LINE_ROWS);
+}
+
+static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_limits *limits,
+                            uint32_t chunk, uint32_t piece) {
+    (void)limits, (void)chunk;
+    return topsel_filter_layout(cells_of(problem->job, piece)).bytes;
+}
+
+/* The axis is all of an image's scores. */
+static topsel_tiling_problem problem(const void *any, const topsel_limits *limits) {
+    (void)limits;
+    const topsel_filter_job *job = any;
+    const uint64_t most = TOPSEL_MIN((uint64_t)scores_per_cell(job->head) * TOPSEL_FILTER_MAX_CELLS,
+                                     (uint64_t)TOPSEL_FILTER_MAX_SCORES);
+    return (topsel_tiling_problem){.outer = job->candidates.batch,
+                                   .axis = job->head->image_scores,
+                                   .element_bytes = sizeof(float),
+                                   .min_piece = TOPSEL_FILTER_MIN_SCORES,
+                                   .max_piece = (uint32_t)most,
+                                   .local_bytes = local_bytes,
+                                   .job = job->head};
+}
+
+static topsel_score_tiles cut_segment(const topsel_head_segment *segment, bool every_class,
+                                      uint32_t piece, uint32_t cells) {
+    const topsel_strides *strides = &segment->views[TOPSEL_VALUE_SCORE].strides;
+    const uint32_t rows = TOPSEL_MAX(segment->rows, 1U);
+    topsel_score_tiles tiles = {.rows_adjacent = segment->classes == 1 ||
+                                                 imaxabs(strides->row) < imaxabs(strides->column)};
+    if (!every_class) {
+        const uint32_t fitting = piece / segment->classes;
+        tiles.classes = segment->classes;
+        tiles.rows = tiles.rows_adjacent ? TOPSEL_MAX(fitting / LINE_ROWS, 1U) * LINE_ROWS
+                                         : TOPSEL_MAX(fitting, 1U);
+        tiles.rows = TOPSEL_MIN(tiles.rows, cells);
+    } else if (tiles.rows_adjacent) {
+        tiles.rows = TOPSEL_MIN(rows, cells);
+        tiles.classes = cells / tiles.rows;
+    } else {
+        tiles.classes = TOPSEL_MIN(segment->classes, cells);
+        tiles.rows = cells / tiles.classes;
+    }
+    return tiles;
+}
+
+static float ranked_value(uint32_t rank) {
+    const uint32_t key = ~rank;
+    return topsel_bits_float(key >= TOPSEL_SIGN_BIT ? key - TOPSEL_SIGN_BIT : 0U - key);
+}
+
+/* The host's sigmoid is the device's and never decreases, so a search finds the exact bound. */
+static void set_threshold(topsel_filter_params *params, float threshold, bool inclusive) {
+    params->worst_rank = topsel_score_rank(threshold) - !(inclusive || threshold == -INFINITY);
+    uint32_t passing = topsel_score_rank(INFINITY), last = topsel_score_rank(-INFINITY);
+    while (passing < last) {
+        const uint32_t middle = last - (last - passing) / 2;
+        const float raw = ranked_value(middle);
+        const float score = params->flags & TOPSEL_HEAD_SIGMOID ? topsel_sigmoid(raw) : raw;
+        if (topsel_score_rank(score) <= params->worst_rank)
+            passing = middle;
+        else
+            last = middle - 1;
+    }
+    params->least_raw = ranked_value(passing);
+}
+
+static topsel_status launch_pack(topsel_schedule *schedule, const topsel_filter_job *job,
+                                 const topsel_head_pack *pack, topsel_filter_params params,
+                                 uint32_t piece) {
+    params.first_segment = (uint32_t)pack->first_segment;
+    for (int i = 0; i < pack->segment_count; ++i) {
+        const topsel_head_segment *segment = &job->head->table.segments[pack->first_segment + i];
+        topsel_score_tiles *tiles = &params.tiles[i];
+        *tiles = cut_segment(segment, params.flags & TOPSEL_HEAD_EVERY_CLASS, piece, params.cells);
+        params.image_tiles += topsel_ceil_div(segment->rows, tiles->rows) *
+                              topsel_ceil_div(segment->classes, tiles->classes);
+        tiles->end = params.image_tiles;
+    }
+    topsel_buffer buffers[] = {[0] = schedule->plan->table,
+                               [TOPSEL_HEAD_SLOTS] = job->candidates.counters,
+                               job->candidates.records,
+                               job->candidates.items};
+    for (int slot = 1; job->tensors && slot < pack->slot_count; ++slot)
+        buffers[slot] = job->tensors[pack->slot_tensors[slot]];
+    const topsel_launch launch = {.kernel = &topsel_kernel_filter,
+                                  .groups = (uint64_t)job->candidates.batch * params.image_tiles,
+                                  .group_size =
+                                      topsel_group_size(schedule->limits, TOPSEL_USUAL_GROUP),
+                                  .local_bytes = topsel_filter_layout(params.cells).bytes,
+                                  TOPSEL_LAUNCH_ARGUMENTS(params, buffers)};
+    return topsel_schedule_launch(schedule, &launch);
+}
+
+static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {
+    const topsel_filter_job *job = any;
+    topsel_filter_params params = job->head->params;
+    params.cells = cells_of(job->head, tiling->piece);
+    set_threshold(&params, job->threshold, job->head->inclusive);
+    for (int i = 0; i < job->head->pack_count; ++i)
+        TOPSEL_TRY(launch_pack(schedule, job, &job->head->packs[i], params, tiling->piece));
+    return TOPSEL_OK;
+}
+
+const topsel_strategy topsel_filter_tiles = {
+    .name = "filter_tiles", .task = TOPSEL_TASK_FILTER, .problem = problem, .schedule = run};

@@ -1,0 +1,24 @@
+/* The sort task, told to keep k. It wins on short rows, and where k is most of the row. */
+#include "rank_job.h"
+
+static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {
+    (void)limits;
+    return topsel_rank_problem(job);
+}
+
+static double cost(const void *job, const topsel_tiling *tiling, const topsel_limits *limits) {
+    (void)tiling;
+    const topsel_rank_params *params = &((const topsel_rank_job *)job)->params;
+    return topsel_sort_cost(params->rows, params->length, limits);
+}
+
+static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {
+    (void)tiling;
+    return topsel_schedule_task(schedule, TOPSEL_TASK_SORT, job);
+}
+
+const topsel_strategy topsel_topk_sort = {.name = "topk_sort",
+                                          .task = TOPSEL_TASK_TOPK,
+                                          .problem = problem,
+                                          .cost = cost,
+                                          .schedule = run};

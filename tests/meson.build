@@ -1,0 +1,39 @@
+suite = executable('topsel-tests', 'chain.c', 'suite.c', 'test_collectives.c', 'test_detect.c',
+                   'test_errors.c', 'test_footprint.c', 'test_maths.c', 'test_nms.c',
+                   'test_overlap.c', 'test_planner.c', 'test_recorded.c', 'test_runtime.c',
+                   'test_sort.c', 'test_strategies.c', 'test_topk.c', 'test_cuda.c',
+                   'test_opencl.c', test_kernel_sources,
+                   c_args: cuda_runtime.found() ? ['-DTOPSEL_HAS_CUDA_RUNTIME'] : [],
+                   include_directories: private_include,
+                   link_with: core,
+                   dependencies: [cmocka, oracle_dep, cuda_runtime, opencl])
+
+foreach group : ['planner', 'footprint', 'maths', 'overlap']
+  test(group, suite, args: group, suite: 'host', timeout: 300)
+endforeach
+foreach group : ['strategies', 'collectives', 'topk', 'sort', 'nms', 'detect', 'recorded', 'errors',
+                 'runtime', 'cuda', 'opencl']
+  test(group, suite, args: group, suite: 'device', timeout: 900)
+  test(group + ' (baseline)', suite, args: ['--baseline', group], suite: 'device', timeout: 900)
+endforeach
+
+old_driver = shared_library('cuda', 'old_driver.c', soversion: 1, c_args: backend_args,
+                            include_directories: [private_include, '../backends/cuda'])
+test('library', find_program('library.sh'), args: [topsel, lidar_demo, old_driver], suite: 'host')
+
+clang = find_program('clang', required: false)
+foreach variant : clang.found() ? kernel_variants : []
+  foreach processor : ['gfx1030', 'gfx906']
+    test('@0@ for @1@'.format(variant['name'], processor), clang, suite: 'amd', timeout: 300,
+         args: ['-x', 'cl', '-cl-std=CL1.2', '-target', 'amdgcn-amd-amdhsa', '-mcpu=' + processor,
+                '-nogpulib', '-Xclang', '-finclude-default-header', '-Wall', '-Wextra', '-Werror',
+                '-I', meson.project_source_root() / 'kernels_cl',
+                '-I', meson.project_source_root() / 'kernels_common',
+                '-c', '-o', '/dev/null', variant['defines'], variant['source']])
+  endforeach
+endforeach
+
+if find_program('oclgrind', required: false).found()
+  test('oclgrind', find_program('oclgrind.sh'), args: suite, suite: 'oclgrind', timeout: 900,
+       priority: 1)
+endif

@@ -1,0 +1,121 @@
+/* topsel inside a program that uses the CUDA runtime API. */
+#include "suite.h"
+
+#ifdef TOPSEL_HAS_CUDA_RUNTIME
+#include <cuda_runtime_api.h>
+#include <topsel/topsel_cuda.h>
+
+#define assert_cuda(call) assert_int_equal(call, cudaSuccess)
+
+enum { ROWS = 3000, CHANNELS = 4 + 3, MAX_OUT = 50 };
+
+/* All that one run reads and writes, as one allocation. */
+typedef struct {
+    float output[CHANNELS][ROWS];
+    float boxes[MAX_OUT][4];
+    int32_t indices[MAX_OUT], count;
+} frame;
+
+typedef enum { DEVICE, MANAGED, MAPPED } memory_kind;
+
+static void *allocate(memory_kind kind, size_t size) {
+    void *memory = NULL;
+    if (kind == DEVICE)
+        assert_cuda(cudaMalloc(&memory, size));
+    else if (kind == MANAGED)
+        assert_cuda(cudaMallocManaged(&memory, size, cudaMemAttachGlobal));
+    else
+        assert_cuda(cudaHostAlloc(&memory, size, cudaHostAllocMapped));
+    return memory;
+}
+
+static void draw_frame(const topsel_head *head, double most_score, frame *made) {
+    for (int channel = 0; channel < CHANNELS; ++channel)
+        for (int row = 0; row < ROWS; ++row)
+            made->output[channel][row] = (float)rig_uniform(rig, 0, channel < 4 ? 50 : most_score);
+    const host_array boxes = {(uint8_t *)made->boxes, TOPSEL_F32, 4, 3, {1, MAX_OUT, 4}, {0, 4, 1}};
+    const host_array indices = {(uint8_t *)made->indices, TOPSEL_I32, 4, 1, {MAX_OUT}, {1}};
+    const host_array count = {(uint8_t *)&made->count, TOPSEL_I32, 4, 1, {1}, {1}};
+    oracle_detect(head, &(const uint8_t *){(const uint8_t *)made->output},
+                  &(oracle_results){.boxes = &boxes, .indices = &indices, .count = &count});
+}
+
+static cudaGraphExec_t capture(const topsel_plan *plan, frame *memory, void *workspace,
+                               cudaStream_t stream) {
+    const topsel_buffer output = topsel_cuda_buffer(memory->output, sizeof memory->output);
+    topsel_detect_args args;
+    topsel_detect_args_init(&args);
+    args.tensors = &output;
+    args.boxes.buffer = topsel_cuda_buffer(memory->boxes, sizeof memory->boxes);
+    args.indices.buffer = topsel_cuda_buffer(memory->indices, sizeof memory->indices);
+    args.count.buffer = topsel_cuda_buffer(&memory->count, sizeof memory->count);
+    const topsel_stream target = topsel_cuda_stream(stream);
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    const topsel_status status = topsel_detect_run(
+        plan, &args, topsel_cuda_buffer(workspace, topsel_plan_workspace_size(plan)), &target);
+    assert_cuda(cudaStreamEndCapture(stream, &graph));
+    assert_ok(status);
+    assert_cuda(cudaGraphInstantiate(&executable, graph, 0));
+    assert_cuda(cudaGraphDestroy(graph));
+    return executable;
+}
+
+static void replay_in(memory_kind kind, topsel_context *context, cudaStream_t stream) {
+    static frame expected, found;
+    const topsel_head_tensor tensor = {"output", .tensor = {TOPSEL_F32, 2, {CHANNELS, ROWS}, NULL}};
+    topsel_head head;
+    topsel_plan *plan;
+    topsel_head_init(&head);
+    assert_ok(topsel_head_preset(&head, "yolov8", &tensor, 1));
+    head.max_out = MAX_OUT;
+    head.switches = rig->switches;
+    assert_ok(topsel_detect_plan(context, &head, &plan));
+    frame *memory = allocate(kind, sizeof *memory);
+    void *workspace = allocate(kind, topsel_plan_workspace_size(plan));
+    cudaGraphExec_t graph = capture(plan, memory, workspace, stream);
+    /* Many candidates, a few, and none. */
+    const double most_scores[] = {1, 0.2505, 0.2};
+    for (int i = 0; i < COUNT(most_scores); ++i) {
+        draw_frame(&head, most_scores[i], &expected);
+        assert_int_equal(expected.count > 0, i < 2);
+        assert_cuda(cudaMemcpyAsync(memory->output, expected.output, sizeof expected.output,
+                                    cudaMemcpyDefault, stream));
+        assert_cuda(cudaGraphLaunch(graph, stream));
+        assert_cuda(cudaMemcpyAsync(&found, memory, sizeof found, cudaMemcpyDefault, stream));
+        assert_cuda(cudaStreamSynchronize(stream));
+        assert_memory_equal(&found, &expected, sizeof found);
+    }
+    assert_cuda(cudaGraphExecDestroy(graph));
+    assert_cuda((kind == MAPPED ? cudaFreeHost : cudaFree)(memory));
+    assert_cuda((kind == MAPPED ? cudaFreeHost : cudaFree)(workspace));
+    topsel_plan_destroy(plan);
+}
+
+static void a_captured_detection_replays_in_every_kind_of_memory(void **state) {
+    (void)state;
+    const char *id = topsel_context_device(rig->context)->id;
+    if (strncmp(id, "cuda:", 5) != 0)
+        skip();
+    cudaStream_t stream;
+    topsel_context *adopted;
+    assert_cuda(cudaSetDevice(id[5] - '0'));
+    assert_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    assert_ok(topsel_cuda_adopt(NULL, stream, NULL, &adopted));
+    assert_string_equal(topsel_context_device(adopted)->id, id);
+    for (memory_kind kind = DEVICE; kind <= MAPPED; ++kind) {
+        replay_in(kind, rig->context, stream);
+        replay_in(kind, adopted, stream);
+    }
+    topsel_context_destroy(adopted);
+    assert_cuda(cudaStreamDestroy(stream));
+}
+#else
+static void a_captured_detection_replays_in_every_kind_of_memory(void **state) {
+    (void)state;
+    skip();
+}
+#endif
+
+TEST_GROUP(cuda, device_test(a_captured_detection_replays_in_every_kind_of_memory))

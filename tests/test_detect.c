@@ -1,0 +1,226 @@
+#include "chain.h"
+
+#include <stdio.h>
+
+static head_case c;
+
+static int start_head(void **state) {
+    memset(&c, 0, sizeof c);
+    topsel_head_init(&c.head);
+    return start_rig(state);
+}
+
+static rig_array *add_values(const char *name, int64_t width, int64_t count, const double *values) {
+    rig_array *array = array_of(name, TOPSEL_F32, width, count, values);
+    head_case_add(&c, array);
+    return array;
+}
+
+static rig_array *add_noise(const char *name, double middle, double spread, int rank,
+                            const int64_t *shape) {
+    rig_array *array = rig_new(rig, name, TOPSEL_F32, rank, shape);
+    for (int64_t i = 0; i < array_count(&array->expected); ++i)
+        rig_set(array, i, middle + spread * rig_normal(rig));
+    head_case_add(&c, array);
+    return array;
+}
+
+static void apollo_decodes_as_its_formulas_say(void **state) {
+    (void)state;
+    add_values("scores", 3, VALUES(-1, 2, 1, 3, 0, 0, 0, -2, -2, 5, 5, 5));
+    add_values("boxes", 7,
+               VALUES(0.1, -0.2, 0.3, 0.4, -0.5, 0.6, 0.7, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+                      0, 0, 0, 0, 0, 0, 0));
+    add_values("directions", 2, VALUES(1, 1, 0, 1, 0, 1, 0, 1));
+    add_values("anchors", 7,
+               VALUES(10, 20, -1, 3, 4, 2, 0.25, 50, 50, 0, 1, 1, 1, 0, 70, 70, 0, 1, 1, 1, 0, 90,
+                      90, 0, 1, 1, 1, 0));
+    head_case_add(&c, array_of("mask", TOPSEL_I32, 0, VALUES(1, 7, 1, 0)));
+    assert_check(head_case_preset(rig, &c, "pointpillars-apollo"));
+    c.head.max_out = 3;
+    assert_check(check_head(rig, &c));
+    assert_found(c.indices, VALUES(1, 0, -1));
+    assert_found(c.labels, VALUES(0, 1, 0));
+    assert_found(c.boxes, VALUES(50, 50, 0, 1, 1, 1, 0));
+    assert_near(rig_found(c.scores, 1), 1 / (1 + exp(-2)), 1e-7);
+    const double box[] = {10.5,          19,           0.6 - exp(0.6), 3 * exp(0.4),
+                          4 * exp(-0.5), 2 * exp(0.6), 0.95 + acos(-1)};
+    for (int i = 0; i < 7; ++i)
+        assert_near(rig_found(c.boxes, 7 + i), box[i], 1e-6);
+}
+
+static void apollo_takes_separate_anchors_and_agrees_with_the_chain(void **state) {
+    (void)state;
+    static const char *const names[] = {"anchors_x",  "anchors_y",  "anchors_z",  "anchors_dx",
+                                        "anchors_dy", "anchors_dz", "anchors_yaw"};
+    const int64_t n = settings.small ? 301 : 20001;
+    rig->scramble = true;
+    add_noise("scores", -2, 1, RIG_SHAPE(2, n, 3));
+    add_noise("boxes", 0, 0.1, RIG_SHAPE(2, n, 7));
+    add_noise("directions", 0, 1, RIG_SHAPE(2, n, 2));
+    for (int i = 0; i < 7; ++i)
+        add_noise(names[i], 3, i < 2 ? 15 : 0.3, RIG_SHAPE(n));
+    assert_check(head_case_preset(rig, &c, "pointpillars-apollo"));
+    c.head.max_out = n / 10;
+    assert_check(check_head(rig, &c));
+    assert_in_range(rig_found(c.count, 1), 1, rig_found(c.passed, 1));
+    assert_chain_agrees(&c);
+}
+
+static void six_segments_have_separate_tensors(void **state) {
+    (void)state;
+    static const int32_t classes[] = {1, 2, 2, 1, 2, 2};
+    static const struct {
+        const char *name;
+        topsel_field first;
+        int channels;
+    } inputs[] = {{"heatmap", TOPSEL_FIELD_SCORES, 0},
+                  {"offset", TOPSEL_FIELD_X, 2},
+                  {"z", TOPSEL_FIELD_Z, 1},
+                  {"dim", TOPSEL_FIELD_DX, 3},
+                  {"yaw", TOPSEL_FIELD_YAW, 1}};
+    static char names[6][5][16];
+    const int32_t side = settings.small ? 6 : 32;
+    const int64_t cells = (int64_t)side * side;
+    for (int s = 0, label = 0; s < 6; label += classes[s++]) {
+        topsel_segment *segment = &c.head.segments[s];
+        *segment = (topsel_segment){cells, classes[s],   label,      .grid_width = side,
+                                    side,  {0.8F, 0.8F}, {-12, -12}, 2};
+        for (int t = 0; t < COUNT(inputs); ++t) {
+            const int channels = t ? inputs[t].channels : classes[s];
+            snprintf(names[s][t], sizeof names[s][t], "%s%d", inputs[t].name, s);
+            add_noise(names[s][t], t ? 0 : -3, t ? 0.3 : 1, RIG_SHAPE(2, channels, side, side));
+            for (int i = 0; i < (t ? channels : 1); ++i)
+                segment->views[(int)inputs[t].first + i] =
+                    (topsel_view){names[s][t], i * cells, channels * cells, 1, t ? 0 : cells};
+        }
+    }
+    c.head.batch = 2;
+    c.head.segment_count = 6;
+    c.head.activation = TOPSEL_ACTIVATION_SIGMOID;
+    c.head.mode = TOPSEL_MODE_EVERY;
+    c.head.threshold = 0.1F;
+    c.head.prior = TOPSEL_PRIOR_GRID;
+    c.head.coding = TOPSEL_CODING_EXP;
+    c.head.yaw = TOPSEL_YAW_ANGLE;
+    c.head.stage_count = 1;
+    c.head.stages[0].metric = TOPSEL_METRIC_ROTATED;
+    c.head.stages[0].scope = TOPSEL_SCOPE_SEGMENT;
+    c.head.stages[0].overlap = 0.2F;
+    c.head.max_out = cells;
+    assert_check(check_head(rig, &c));
+    unsigned labels = 0;
+    for (int64_t i = 0; i < rig_found(c.count, 0); ++i)
+        labels |= 1U << (int)rig_found(c.labels, i);
+    assert_int_equal(labels, 0x3FF);
+    /* Thirty tensors do not fit in one launch's slots. */
+    const char *first_launch = strstr(topsel_plan_describe(rig->plan), "launch topsel_filter");
+    assert_contains(first_launch + 1, "launch topsel_filter");
+}
+
+static void yolov8_undoes_the_letterbox_and_clips(void **state) {
+    (void)state;
+    add_values("output", 2, VALUES(20, 100, 30, 50, 40, 20, 10, 20, 0.9, 0.1, 0.2, 0.8));
+    add_values("image", 0, VALUES(10, 20, 2, 2, 190, 400));
+    assert_check(head_case_preset(rig, &c, "yolov8"));
+    assert_check(check_head(rig, &c));
+    assert_found(c.boxes, VALUES(0, 10, 60, 30, 160, 40, 190, 80, 0, 0, 0, 0));
+    assert_found(c.labels, VALUES(0, 1));
+}
+
+/* `n` unit boxes in a line, with the scores (i + 1) / 32768. */
+static rig_array *add_disjoint_rows(int64_t n) {
+    rig_array *output = rig_new(rig, "output", TOPSEL_F32, RIG_SHAPE(5, n));
+    for (int64_t i = 0; i < n; ++i) {
+        const double row[] = {2.0 * (double)i, 0, 1, 1, (double)(i + 1) / 32768};
+        for (int channel = 0; channel < 5; ++channel)
+            rig_set(output, channel * n + i, row[channel]);
+    }
+    head_case_add(&c, output);
+    assert_check(head_case_preset(rig, &c, "yolov8"));
+    c.head.threshold = 0;
+    return output;
+}
+
+static void a_cap_keeps_exactly_the_best(void **state) {
+    (void)state;
+    skip_if_small();
+    add_disjoint_rows(25200);
+    c.head.pre_nms_max = 1000;
+    c.head.max_out = 2000;
+    assert_check(check_head(rig, &c));
+    assert_found(c.passed, VALUES(25200));
+    assert_found(c.count, VALUES(1000));
+    for (int i = 0; i < 1000; ++i)
+        assert_int_equal(rig_found(c.indices, i), 25199 - i);
+}
+
+static void results_fill_an_array_of_structs_and_leave_nothing_stale(void **state) {
+    (void)state;
+    typedef struct {
+        int32_t count;
+        struct {
+            float box[4], score;
+            int32_t index;
+        } found[4];
+    } frame;
+    const rig_array *output = add_disjoint_rows(3);
+    c.head.max_out = 4;
+    c.head.switches = rig->switches;
+    const rig_array *memory = rig_new(rig, "frame", TOPSEL_I32, RIG_SHAPE(sizeof(frame) / 4));
+    const int64_t strides[] = {sizeof(frame) / 4, 6, 1};
+    topsel_detect_args args = {sizeof args, .tensors = &output->data.buffer};
+    args.count = args.boxes = args.scores = args.indices =
+        (topsel_data){memory->data.buffer, strides};
+    args.boxes.buffer.offset += offsetof(frame, found[0].box);
+    args.scores.buffer.offset += offsetof(frame, found[0].score);
+    args.indices.buffer.offset += offsetof(frame, found[0].index);
+    topsel_buffer workspace;
+    assert_ok(topsel_detect_plan(rig->context, &c.head, &rig->plan));
+    assert_check(rig_upload(rig, &workspace));
+    const frame expected[] = {{3,
+                               {{{3.5F, -0.5F, 4.5F, 0.5F}, 3.0F / 32768, 2},
+                                {{1.5F, -0.5F, 2.5F, 0.5F}, 2.0F / 32768, 1},
+                                {{-0.5F, -0.5F, 0.5F, 0.5F}, 1.0F / 32768, 0},
+                                {.index = -1}}},
+                              {0, {{.index = -1}, {.index = -1}, {.index = -1}, {.index = -1}}}};
+    for (int i = 0; i < 2; ++i) {
+        args.threshold = &(float){(float)i};
+        assert_ok(topsel_detect_run(rig->plan, &args, workspace, NULL));
+        assert_check(rig_download(rig));
+        assert_memory_equal(memory->found.zero, &expected[i], sizeof(frame));
+    }
+}
+
+static void a_box_whose_exp_overflows_is_dropped(void **state) {
+    (void)state;
+    add_values("scores", 2, VALUES(0, 0.8, 0, 0.9, 0, 0.7));
+    add_values("boxes", 4, VALUES(0, 0, 0, 5, 0, 0, 0, 500, 0, 0, 0, 10));
+    add_values("anchors", 4, VALUES(0, 0, 1, 1, 100, 100, 1, 1, 200, 200, 1, 1));
+    assert_check(head_case_preset(rig, &c, "ssd"));
+    assert_check(check_head(rig, &c));
+    assert_found(c.indices, VALUES(0, 2, -1));
+    assert_found(c.passed, VALUES(2));
+}
+
+static void saturated_logits_tie_and_the_lowest_class_wins(void **state) {
+    (void)state;
+    add_values("scores", 4, VALUES(50, NAN, 30, 40));
+    add_values("boxes", 4, VALUES(0, 0, 0, 0));
+    add_values("anchors", 4, VALUES(0, 0, 1, 1));
+    assert_check(head_case_preset(rig, &c, "ssd"));
+    c.head.mode = TOPSEL_MODE_BEST;
+    assert_check(check_head(rig, &c));
+    assert_found(c.labels, VALUES(2));
+    assert_found(c.count, VALUES(1));
+}
+
+#define head_test(function) cmocka_unit_test_setup(function, start_head)
+TEST_GROUP(detect, head_test(apollo_decodes_as_its_formulas_say),
+           head_test(apollo_takes_separate_anchors_and_agrees_with_the_chain),
+           head_test(six_segments_have_separate_tensors),
+           head_test(yolov8_undoes_the_letterbox_and_clips),
+           head_test(a_cap_keeps_exactly_the_best),
+           head_test(results_fill_an_array_of_structs_and_leave_nothing_stale),
+           head_test(a_box_whose_exp_overflows_is_dropped),
+           head_test(saturated_logits_tie_and_the_lowest_class_wins))

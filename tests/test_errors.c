@@ -1,0 +1,298 @@
+/* Bad input gets a status and a message that names it, and nothing reaches the device. */
+#include "suite.h"
+
+#include "context.h"
+
+static topsel_backend spy;
+static const topsel_backend *real;
+static int streams_begun;
+
+static topsel_status counting_begin(void *session, const topsel_stream *stream,
+                                    topsel_queue *queue) {
+    ++streams_begun;
+    return real->begin(session, stream, queue);
+}
+
+static int start_spy(void **state) {
+    if (start_rig(state) != 0)
+        return -1;
+    real = rig->context->device.backend;
+    spy = *real;
+    spy.begin = counting_begin;
+    rig->context->device.backend = &spy;
+    return 0;
+}
+
+static int stop_spy(void **state) {
+    (void)state;
+    rig->context->device.backend = real;
+    return 0;
+}
+
+/* Makes `change` to a copy of `good`, named `bad`, and expects `call` to refuse it. The comma
+ * drops `const` from its type. */
+#define assert_refused(good, change, call, status, words)                                          \
+    do {                                                                                           \
+        __typeof__((void)0, good) bad = (good);                                                    \
+        (void)(change);                                                                            \
+        streams_begun = 0;                                                                         \
+        assert_int_equal(call, TOPSEL_ERROR_##status);                                             \
+        assert_contains(topsel_last_error(), words);                                               \
+        assert_int_equal(streams_begun, 0);                                                        \
+    } while (0)
+
+static topsel_plan *no_plan;
+
+static topsel_topk_options topk_options(void) {
+    topsel_topk_options options;
+    topsel_topk_options_init(&options);
+    options.input = (topsel_tensor){TOPSEL_F32, 2, {2, 3}, NULL};
+    options.k = 2;
+    options.switches = rig->switches;
+    return options;
+}
+
+static void topk_plans(void **state) {
+    (void)state;
+    const topsel_topk_options good = topk_options();
+#define REFUSED(change, status, words)                                                             \
+    assert_refused(good, change, topsel_topk_plan(rig->context, &bad, &no_plan), status, words)
+    REFUSED(bad.axis = 2, ARGUMENT, "axis is 2, outside [-2, 1]");
+    REFUSED(bad.axis = -3, ARGUMENT, "axis is -3");
+    REFUSED(bad.k = 4, ARGUMENT, "k is 4, but the axis has 3");
+    REFUSED(bad.k = -1, ARGUMENT, "k is -1");
+    REFUSED(bad.input.type = 0, ARGUMENT, "type of input is 0");
+    REFUSED(bad.input.type = 99, ARGUMENT, "type of input is 99");
+    REFUSED(bad.index_type = TOPSEL_F32, ARGUMENT, "index_type");
+    REFUSED(bad.input.rank = 9, ARGUMENT, "rank of input is 9");
+    REFUSED(bad.input.shape[0] = -1, ARGUMENT, "shape[0] of input is -1");
+    REFUSED(bad.input.shape[1] = INT64_C(1) << 31, LIMIT, "shape[1] of input is 2147483648");
+    REFUSED(bad.input.shape[0] = bad.input.shape[1] = 1 << 24, LIMIT, "largest allocation");
+    REFUSED((bad.input = (topsel_tensor){TOPSEL_U8, 4, {1 << 30, 1 << 30, 1 << 30, 3}, NULL}),
+            LIMIT, "64-bit");
+    REFUSED((bad.input.strides = (int64_t[]){INT64_MIN, 1}), LIMIT, "64-bit");
+    REFUSED(bad.struct_size = 0, ARGUMENT, "_init");
+    REFUSED(bad.switches.strategy = "quick", ARGUMENT, "\"quick\"");
+    REFUSED(bad.switches.strategy = "topk_best", ARGUMENT, "k is above 1");
+    REFUSED(bad.switches.strategy = "nms_waves", ARGUMENT, "no use for");
+    REFUSED(bad.switches.local_memory = 100, ARGUMENT, "local_memory is 100");
+    REFUSED(bad.switches.max_group_size = 32, ARGUMENT, "max_group_size is 32");
+#undef REFUSED
+    assert_refused(good, bad, topsel_topk_plan(NULL, &bad, &no_plan), ARGUMENT, "context is NULL");
+    assert_refused(good, bad, topsel_topk_plan(rig->context, NULL, &no_plan), ARGUMENT,
+                   "options is NULL");
+    assert_refused(good, bad, topsel_topk_plan(rig->context, &bad, NULL), ARGUMENT, "plan is NULL");
+    assert_null(no_plan);
+}
+
+static topsel_data scrap(void) {
+    return rig_new(rig, "scrap", TOPSEL_I64, RIG_SHAPE(2000))->data;
+}
+
+static void topk_runs(void **state) {
+    (void)state;
+    topsel_topk_options options = topk_options();
+    options.switches.strategy = "topk_radix";
+    const topsel_topk_args good = {sizeof good, .input = scrap(), .values = scrap(),
+                                   .indices = scrap()};
+    topsel_buffer workspace;
+    assert_ok(topsel_topk_plan(rig->context, &options, &rig->plan));
+    assert_check(rig_upload(rig, &workspace));
+#define REFUSED(change, words)                                                                     \
+    assert_refused(good, change, topsel_topk_run(rig->plan, &bad, workspace, NULL), ARGUMENT, words)
+    REFUSED(bad.input.buffer.handle = NULL, "buffer of input is NULL");
+    REFUSED(bad.indices.buffer.handle = NULL, "buffer of indices is NULL");
+    REFUSED(bad.values.buffer.handle = NULL, "buffer of values is NULL");
+    REFUSED(bad.input.buffer.size = 23, "input has 23 bytes, but needs 24");
+    REFUSED(bad.values.buffer.size = 15, "values has 15 bytes, but needs 16");
+    REFUSED(bad.input.buffer.offset += 2, "input is not aligned");
+    REFUSED(bad.values = bad.input, "input overlaps values");
+    REFUSED(bad.values = bad.indices, "values overlaps indices");
+    REFUSED((bad.indices.strides = (int64_t[]){1, 1}), "strides of indices");
+    REFUSED(bad.k = &(int64_t){3}, "k is 3, outside the plan's range [0, 2]");
+    REFUSED((bad.shape = (int64_t[]){3, 3}), "shape[0] is 3");
+    REFUSED((bad.shape = (int64_t[]){2, 1}), "k is 2, but the axis has 1");
+    REFUSED(bad.input_indices = good.input, "input_indices");
+#undef REFUSED
+    assert_refused(workspace, --bad.size, topsel_topk_run(rig->plan, &good, bad, NULL), ARGUMENT,
+                   "workspace has");
+    assert_refused(workspace, bad = good.input.buffer, topsel_topk_run(rig->plan, &good, bad, NULL),
+                   ARGUMENT, "input overlaps workspace");
+    assert_refused(good, bad, topsel_topk_run(NULL, &bad, workspace, NULL), ARGUMENT,
+                   "plan is NULL");
+    assert_refused(good, bad, topsel_topk_run(rig->plan, NULL, workspace, NULL), ARGUMENT,
+                   "args is NULL");
+    const topsel_sort_args sort = {.struct_size = sizeof sort};
+    assert_refused(sort, bad, topsel_sort_run(rig->plan, &bad, workspace, NULL), ARGUMENT,
+                   "plan is for topk");
+    assert_check(rig_download(rig) && rig_compare(rig));
+    assert_ok(topsel_topk_run(rig->plan, &good, workspace, NULL));
+    assert_ok(topsel_wait(rig->context, NULL));
+    assert_int_not_equal(streams_begun, 0);
+}
+
+static void sorts_and_gathers(void **state) {
+    (void)state;
+    topsel_sort_options sort;
+    topsel_sort_options_init(&sort);
+    sort.keys = (topsel_tensor){TOPSEL_I32, 1, {10}, NULL};
+    sort.switches = rig->switches;
+    assert_refused(sort, bad.payload_size = 17, topsel_sort_plan(rig->context, &bad, &no_plan),
+                   ARGUMENT, "payload_size is 17");
+    assert_refused(sort, bad.segments = 2, topsel_sort_plan(rig->context, &bad, &no_plan), ARGUMENT,
+                   "segmented is off");
+    assert_ok(topsel_sort_plan(rig->context, &sort, &rig->plan));
+    const topsel_sort_args good = {sizeof good, .keys = scrap(), .sorted_keys = scrap()};
+    const topsel_buffer workspace = scrap().buffer;
+#define REFUSED(change, words)                                                                     \
+    assert_refused(good, change, topsel_sort_run(rig->plan, &bad, workspace, NULL), ARGUMENT, words)
+    REFUSED(bad.sorted_keys = bad.keys, "keys overlaps sorted_keys");
+    REFUSED(bad.sorted_keys = (topsel_data){0}, "sorted_keys is NULL");
+    REFUSED(bad.payload = scrap(), "payload_size is 0");
+    REFUSED(bad.offsets = scrap(), "segmented option is off");
+#undef REFUSED
+    const topsel_tensor table = {TOPSEL_U8, 2, {3, 9}, NULL};
+    const topsel_gather_options gather = {
+        sizeof gather, {TOPSEL_I32, 2, {3, 4}, NULL}, &table, .table_count = 1};
+#define REFUSED(change, words)                                                                     \
+    assert_refused(gather, change, topsel_gather_plan(rig->context, &bad, &no_plan), ARGUMENT,     \
+                   words)
+    REFUSED(bad.indices.shape[0] = 2, "batch of tables[0] is 3");
+    REFUSED(bad.indices.type = TOPSEL_U8, "type of indices");
+    REFUSED(bad.table_count = 17, "table_count is 17");
+    REFUSED(bad.tables = NULL, "tables is NULL");
+#undef REFUSED
+}
+
+static void nms_plans(void **state) {
+    (void)state;
+    topsel_nms_options good;
+    topsel_nms_options_init(&good);
+    good.boxes = (topsel_tensor){TOPSEL_F32, 2, {10, 4}, NULL};
+#define REFUSED(change, status, words)                                                             \
+    assert_refused(good, change, topsel_nms_plan(rig->context, &bad, &no_plan), status, words)
+    REFUSED(bad.stage.overlap = 1.5F, ARGUMENT, "threshold is 1.5, outside [0, 1]");
+    REFUSED(bad.stage.overlap = -0.1F, ARGUMENT, "threshold is -0.1");
+    REFUSED(bad.stage.overlap = NAN, ARGUMENT, "threshold is nan");
+    REFUSED(bad.boxes.shape[1] = 5, ARGUMENT, "TOPSEL_METRIC_ROTATED");
+    REFUSED(bad.stage.metric = TOPSEL_METRIC_ROTATED, ARGUMENT, "5 or 7 numbers, not 4");
+    REFUSED(bad.score_type = 0, ARGUMENT, "score_type");
+    REFUSED(bad.max_out = -1, ARGUMENT, "max_out is -1");
+    REFUSED(bad.pre_nms_max = -1, ARGUMENT, "pre_nms_max is -1");
+    REFUSED(bad.stage.pixel_offset = -1, ARGUMENT, "pixel_offset is -1");
+    REFUSED(bad.stage.scope = TOPSEL_SCOPE_SEGMENT, ARGUMENT, "TOPSEL_SCOPE_SEGMENT");
+    REFUSED(bad.stage.rule = TOPSEL_RULE_FAST, UNSUPPORTED, "TOPSEL_RULE_FAST");
+    REFUSED(bad.stage.metric = TOPSEL_METRIC_PROBIOU, UNSUPPORTED, "TOPSEL_METRIC_PROBIOU");
+    REFUSED(bad.stage.max_kept = 5, UNSUPPORTED, "max_kept");
+    REFUSED(bad.stage.reach = 10, UNSUPPORTED, "reach");
+#undef REFUSED
+}
+
+static const topsel_head_tensor ssd_tensors[] = {
+    {"scores", .tensor = {TOPSEL_F32, 3, {2, 10, 3}, NULL}},
+    {"boxes", .tensor = {TOPSEL_F32, 3, {2, 10, 4}, NULL}},
+    {"anchors", .tensor = {TOPSEL_F32, 2, {10, 4}, NULL}}};
+
+static void presets(void **state) {
+    (void)state;
+    topsel_head head;
+    topsel_head_init(&head);
+    struct {
+        topsel_head_tensor t[3];
+        const char *preset;
+        int count;
+    } good = {{ssd_tensors[0], ssd_tensors[1], ssd_tensors[2]}, "ssd", 3};
+#define REFUSED(change, words)                                                                     \
+    assert_refused(good, change, topsel_head_preset(&head, bad.preset, bad.t, bad.count),          \
+                   ARGUMENT, words)
+    REFUSED(bad.preset = "ssd7", "\"ssd7\"");
+    REFUSED(bad.count = 2, "needs a tensor \"anchors\" of shape [batch, N, 4]");
+    REFUSED(bad.t[1].name = "deltas", "no tensor named \"deltas\"");
+    REFUSED(bad.t[1].name = "scores", "two tensors are named \"scores\"");
+    REFUSED(bad.t[1].name = NULL, "tensors[1].name is NULL");
+    REFUSED(bad.t[1].tensor.shape[2] = 5,
+            "\"boxes\" has shape [2, 10, 5], but must be [batch, N, 4]");
+    REFUSED(bad.t[2].tensor.shape[0] = 9, "\"anchors\" has N = 9, but \"scores\" has 10");
+    REFUSED(bad.t[1].tensor.shape[0] = 3, "\"boxes\" has a batch of 3");
+    REFUSED(bad.t[0].scale = 2, "not an integer");
+#undef REFUSED
+    assert_null(head.tensors);
+}
+
+static void head_plans(void **state) {
+    (void)state;
+    topsel_head good;
+    topsel_head_init(&good);
+    assert_ok(topsel_head_preset(&good, "ssd", ssd_tensors, 3));
+#define REFUSED(change, status, words)                                                             \
+    assert_refused(good, change, topsel_detect_plan(rig->context, &bad, &no_plan), status, words)
+    REFUSED(bad.threshold = NAN, ARGUMENT, "threshold is NaN");
+    REFUSED(bad.max_out = TOPSEL_UNLIMITED, ARGUMENT, "max_out is not set");
+    REFUSED(bad.weights[2] = 0, ARGUMENT, "weights[2]");
+    REFUSED(bad.coding = 9, ARGUMENT, "coding is 9");
+    REFUSED(bad.segment_count = 17, ARGUMENT, "segment_count is 17");
+    REFUSED(bad.segments[0].rows = 11, ARGUMENT,
+            "TOPSEL_FIELD_SCORES of segments[0] reads outside");
+    REFUSED(bad.segments[0].views[TOPSEL_FIELD_X].offset = -1, ARGUMENT, "TOPSEL_FIELD_X");
+    REFUSED(bad.segments[0].views[TOPSEL_FIELD_X].row_stride = INT64_MAX, ARGUMENT,
+            "reads outside");
+    REFUSED(bad.segments[0].views[TOPSEL_FIELD_DX].tensor = NULL, ARGUMENT,
+            "lacks view TOPSEL_FIELD_DX");
+    REFUSED(bad.segments[0].views[TOPSEL_FIELD_DX].tensor = "w", ARGUMENT, "names \"w\"");
+    REFUSED(bad.prior = TOPSEL_PRIOR_NONE, ARGUMENT, "TOPSEL_FIELD_ANCHOR_X, which");
+    REFUSED(bad.prior = TOPSEL_PRIOR_GRID, ARGUMENT, "a grid of 0 x 0");
+    REFUSED(bad.segments[0].rows = INT32_MAX, LIMIT, "number of scores");
+    REFUSED(bad.activation = TOPSEL_ACTIVATION_SOFTMAX, UNSUPPORTED, "TOPSEL_ACTIVATION_SOFTMAX");
+    REFUSED(bad.stage_count = 2, UNSUPPORTED, "second stage");
+    REFUSED(bad.peak = true, UNSUPPORTED, "peak");
+    REFUSED(bad.pre_nms_scope = TOPSEL_SCOPE_CLASS, UNSUPPORTED, "pre_nms_scope");
+    REFUSED(bad.segments[0].views[TOPSEL_FIELD_FACTOR].tensor = "scores", UNSUPPORTED,
+            "TOPSEL_FIELD_FACTOR");
+    REFUSED(bad.segments[0].extras[1].tensor = "scores", UNSUPPORTED, "extras");
+#undef REFUSED
+}
+
+static void head_runs(void **state) {
+    (void)state;
+    topsel_head head;
+    topsel_head_init(&head);
+    assert_ok(topsel_head_preset(&head, "ssd", ssd_tensors, 3));
+    head.switches = rig->switches;
+    assert_ok(topsel_detect_plan(rig->context, &head, &rig->plan));
+    struct {
+        topsel_detect_args args;
+        topsel_buffer tensors[3];
+    } good = {{sizeof good.args, .boxes = scrap()},
+              {scrap().buffer, scrap().buffer, scrap().buffer}};
+    const topsel_buffer workspace = scrap().buffer;
+#define REFUSED(change, words)                                                                     \
+    assert_refused(good, (bad.args.tensors = bad.tensors, change),                                 \
+                   topsel_detect_run(rig->plan, &bad.args, workspace, NULL), ARGUMENT, words)
+    REFUSED(bad.args.tensors = NULL, "tensors is NULL");
+    REFUSED(bad.tensors[1].size = 319, "tensor \"boxes\" has 319 bytes, but needs 320");
+    REFUSED(bad.tensors[2].handle = NULL, "tensor \"anchors\" is NULL");
+    REFUSED(bad.tensors[0] = bad.args.boxes.buffer, "tensor \"scores\" overlaps boxes");
+    REFUSED(bad.args.boxes.buffer.size = 100, "boxes has 100 bytes, but needs 3200");
+    REFUSED(bad.args.batch = &(int64_t){3}, "batch is 3");
+    REFUSED(bad.args.threshold = &(float){NAN}, "threshold is NaN");
+    REFUSED(bad.args.overlap[0] = &(float){2}, "threshold is 2");
+    REFUSED(bad.args.overlap[1] = &(float){0.5F}, "overlap[1]");
+#undef REFUSED
+}
+
+static void copies(void **state) {
+    (void)state;
+    const topsel_buffer good = scrap().buffer;
+    char host[8];
+    assert_refused(good, bad.size = 7, topsel_read(rig->context, host, bad, 8, NULL), ARGUMENT,
+                   "has 7 bytes");
+    assert_refused(good, bad, topsel_write(rig->context, bad, NULL, 8, NULL), ARGUMENT,
+                   "host pointer is NULL");
+    assert_refused(good, bad, topsel_alloc(rig->context, SIZE_MAX, &bad), LIMIT,
+                   "largest allocation");
+}
+
+#define spied_test(function) cmocka_unit_test_setup_teardown(function, start_spy, stop_spy)
+TEST_GROUP(errors, spied_test(topk_plans), spied_test(topk_runs), spied_test(sorts_and_gathers),
+           spied_test(nms_plans), spied_test(presets), spied_test(head_plans),
+           spied_test(head_runs), spied_test(copies))

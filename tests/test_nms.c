@@ -1,0 +1,119 @@
+#include "suite.h"
+
+/* Scores fall, unless the test replaces them. */
+static nms_case nms_of(rig_array *boxes) {
+    const int64_t n = boxes->expected.shape[0];
+    nms_case c = {.boxes = boxes, .scores = rig_new(rig, "scores", TOPSEL_F32, RIG_SHAPE(n))};
+    topsel_nms_options_init(&c.options);
+    for (int64_t i = 0; i < n; ++i)
+        rig_set(c.scores, i, n - i);
+    return c;
+}
+
+static void assert_kept(nms_case *c, int64_t count, const double *indices) {
+    assert_check(check_nms(rig, c));
+    assert_found(c->count, VALUES((double)count));
+    assert_found(c->indices, count, indices);
+}
+
+static void half_precision_areas_do_not_overflow(void **state) {
+    (void)state;
+    nms_case c = nms_of(array_of("boxes", TOPSEL_F16, 4, VALUES(0, 0, 400, 400, 10, 10, 410, 410)));
+    assert_kept(&c, VALUES(0));
+}
+
+static void classes_are_told_apart_by_id(void **state) {
+    (void)state;
+    nms_case c =
+        nms_of(array_of("boxes", TOPSEL_F32, 4,
+                        VALUES(0, 0, 10, 10, -11, -11, -1, -1, 0, 0, 10, 10, 0, 0, 10, 10)));
+    c.labels = array_of("labels", TOPSEL_I64, 0, VALUES(0, 1, 0x1p32, 0));
+    assert_kept(&c, VALUES(0, 1, 2));
+}
+
+static void an_overlap_equal_to_the_threshold_is_kept(void **state) {
+    (void)state;
+    nms_case c = nms_of(array_of("boxes", TOPSEL_F32, 4, VALUES(0, 0, 2, 2, 0, 0, 2, 1)));
+    assert_kept(&c, VALUES(0, 1));
+}
+
+static void a_box_of_no_area_overlaps_nothing(void **state) {
+    (void)state;
+    nms_case c =
+        nms_of(array_of("boxes", TOPSEL_F32, 4,
+                        VALUES(0.1, 0.1, 0.2, 0.2, 0.3, 0.3, 0.3, 0.4, 0.5, 0.5, 0.6, 0.6)));
+    assert_kept(&c, VALUES(0, 1, 2));
+}
+
+static void nan_scores_and_boxes_that_are_not_finite_are_dropped(void **state) {
+    (void)state;
+    nms_case c = nms_of(array_of("boxes", TOPSEL_F32, 4,
+                                 VALUES(NAN, NAN, NAN, NAN, 0, 100, 0, 150, 0, 0, 10, 10, 0, 0, 10,
+                                        10, 0, 0, INFINITY, 10)));
+    c.scores = array_of("scores", TOPSEL_F32, 0, VALUES(0.9, 0.8, NAN, 0.6, 0.95));
+    assert_kept(&c, VALUES(1, 3));
+    assert_found(c.passed, VALUES(2));
+}
+
+static void negative_scores_rank_as_usual(void **state) {
+    (void)state;
+    nms_case c =
+        nms_of(array_of("boxes", TOPSEL_F32, 4, VALUES(0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5)));
+    c.scores = array_of("scores", TOPSEL_F32, 0, VALUES(-1, -INFINITY, 0));
+    assert_kept(&c, VALUES(2, 0, 1));
+}
+
+/* Unit boxes with equal scores, `pitch` apart in lines of `across`. Every `keep_every`-th is kept.
+ */
+static void assert_lattice(int64_t n, int64_t across, double pitch, int64_t keep_every) {
+    nms_case c = nms_of(rig_new(rig, "boxes", TOPSEL_F32, RIG_SHAPE(n, 4)));
+    for (int64_t i = 0; i < 4 * n; ++i) {
+        const int64_t cell = i % 2 ? i / 4 / across : i / 4 % across;
+        rig_set(c.boxes, i, (double)cell * pitch + (i % 4 >= 2));
+    }
+    fill_keys(rig, c.scores, KEYS_EQUAL);
+    c.no_oracle = true;
+    assert_check(check_nms(rig, &c));
+    assert_int_equal(rig_found(c.count, 0), n / keep_every);
+    for (int64_t i = 0; i < n; ++i)
+        assert_near(rig_found(c.indices, i), i < n / keep_every ? i * keep_every : -1, 0);
+    assert_true(topsel_plan_workspace_size(rig->plan) <= (size_t)n * 128 + (1 << 20));
+}
+
+static void a_million_separate_boxes_are_all_kept(void **state) {
+    (void)state;
+    skip_if_small();
+    assert_lattice(1000000, 1000, 2, 1);
+}
+
+static void a_chain_keeps_every_second_box(void **state) {
+    (void)state;
+    const int64_t n = settings.small ? 200 : 10000;
+    assert_lattice(n, n, 0.25, 2);
+}
+
+static void identical_boxes_leave_one(void **state) {
+    (void)state;
+    const int64_t n = settings.small ? 300 : 20000;
+    assert_lattice(n, n, 0, n);
+}
+
+static void the_matrix_has_a_row_for_each_box_of_a(void **state) {
+    (void)state;
+    rig_array *a = array_of("a", TOPSEL_F32, 5, VALUES(0, 0, 4, 2, 0, NAN, 0, 1, 1, 0));
+    rig_array *b =
+        array_of("b", TOPSEL_F32, 5, VALUES(0, 0, 4, 2, 0, 0, 0, 2, 2, 0, 9, 9, 1, 1, 1));
+    rig_array *iou;
+    assert_check(check_iou(rig, a, b, 0, &iou));
+    assert_found(iou, VALUES(1, 0.5, 0, 0, 0, 0));
+}
+
+TEST_GROUP(nms, device_test(half_precision_areas_do_not_overflow),
+           device_test(classes_are_told_apart_by_id),
+           device_test(an_overlap_equal_to_the_threshold_is_kept),
+           device_test(a_box_of_no_area_overlaps_nothing),
+           device_test(nan_scores_and_boxes_that_are_not_finite_are_dropped),
+           device_test(negative_scores_rank_as_usual),
+           device_test(a_million_separate_boxes_are_all_kept),
+           device_test(a_chain_keeps_every_second_box), device_test(identical_boxes_leave_one),
+           device_test(the_matrix_has_a_row_for_each_box_of_a))

@@ -1,0 +1,186 @@
+/* Devices, contexts, memory, logs and plans. */
+#include "suite.h"
+
+#include "context.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static topsel_context_options same_device(void) {
+    return (topsel_context_options){sizeof(topsel_context_options),
+                                    .device = topsel_context_device(rig->context)->id};
+}
+
+static topk_case top_three(void) {
+    topk_case c = {.input = rig_new(rig, "keys", TOPSEL_F32, RIG_SHAPE(2, 700, 3))};
+    topsel_topk_options_init(&c.options);
+    c.options.axis = 1;
+    c.options.k = 3;
+    return c;
+}
+
+static void a_missing_device_is_an_error_and_never_a_fallback(void **state) {
+    (void)state;
+    static const char *const names[] = {"cuda:77", "opencl:77", "opencl:", "vulkan:0", "cuda"};
+    for (int i = 0; i < COUNT(names); ++i) {
+        topsel_context *context;
+        const topsel_context_options options = {sizeof options, .device = names[i]};
+        assert_int_equal(topsel_context_create(&options, &context),
+                         i < 3 ? TOPSEL_ERROR_NO_DEVICE : TOPSEL_ERROR_ARGUMENT);
+        assert_contains(topsel_last_error(), names[i]);
+        assert_null(context);
+    }
+}
+
+static void the_open_device_is_listed(void **state) {
+    (void)state;
+    int matches = 0;
+    for (size_t i = 0; topsel_device_at(i); ++i)
+        matches += strcmp(topsel_device_at(i)->id, topsel_context_device(rig->context)->id) == 0;
+    assert_int_equal(matches, 1);
+}
+
+static void a_plan_says_what_it_chose_and_why(void **state) {
+    (void)state;
+    topk_case c = top_three();
+    rig->switches.local_memory = 4096;
+    rig->switches.strategy = "topk_radix";
+    assert_check(check_topk(rig, &c));
+    const char *text = topsel_plan_describe(rig->plan);
+    assert_contains(text, "4096 local bytes");
+    assert_contains(text, "strategy topk_radix: chunk ");
+    assert_contains(text, "not chunk 3, 1 x 700 along the axis, 2 tiles: 4");
+    assert_contains(text, "not topk_best: k is above 1");
+    assert_contains(text, "not topk_sort: another is forced");
+    assert_contains(text, "launch topsel_sort_pieces: ");
+}
+
+static void append_log(void *user, topsel_log_level level, const char *message) {
+    fprintf(user, "%d %s\n", level, message);
+}
+
+static void the_log_gets_plans_and_launches_and_the_environment_sets_defaults(void **state) {
+    (void)state;
+    static char text[8192];
+    static test_rig own;
+    topsel_context_options options = same_device();
+    options.log = append_log;
+    options.log_user = fmemopen(text, sizeof text, "w");
+    setenv("TOPSEL_LOG", "launches", 1);
+    setenv("TOPSEL_LOCAL_MEMORY", "5k", 1);
+    assert_int_equal(topsel_context_create(&options, &own.context), TOPSEL_ERROR_ARGUMENT);
+    assert_contains(topsel_last_error(), "TOPSEL_LOCAL_MEMORY is \"5k\"");
+    setenv("TOPSEL_LOCAL_MEMORY", "5000", 1);
+    const topsel_status status = topsel_context_create(&options, &own.context);
+    unsetenv("TOPSEL_LOG");
+    unsetenv("TOPSEL_LOCAL_MEMORY");
+    assert_ok(status);
+    sort_case c = {.keys = rig_new(&own, "keys", TOPSEL_F32, RIG_SHAPE(9))};
+    topsel_sort_options_init(&c.options);
+    assert_true(check_sort(&own, &c));
+    rig_start(&own, 0);
+    topsel_context_destroy(own.context);
+    fclose(options.log_user);
+    assert_contains(text, "2 sort on ");
+    assert_contains(text, "5000 local bytes");
+    assert_contains(text, "3 launch topsel_sort_pieces");
+}
+
+static const topsel_backend *real;
+
+static topsel_status find_cramped(void *session, void *module, const char *name,
+                                  topsel_function *function) {
+    const topsel_status status = real->find(session, module, name, function);
+    function->max_group_size = 100;
+    function->static_local_bytes = 1000;
+    return status;
+}
+
+static void a_kernel_with_lower_limits_makes_the_plan_start_again(void **state) {
+    (void)state;
+    topsel_context *shared = rig->context, *own;
+    const topsel_context_options options = same_device();
+    assert_ok(topsel_context_create(&options, &own));
+    real = own->device.backend;
+    topsel_backend cramped = *real;
+    cramped.find = find_cramped;
+    own->device.backend = &cramped;
+    rig->context = own;
+    topk_case c = top_three();
+    const bool good = check_topk(rig, &c);
+    const bool lowered =
+        strstr(topsel_plan_describe(rig->plan), "(1000 reserved), groups up to 64");
+    rig_start(rig, 0);
+    rig->context = shared;
+    topsel_context_destroy(own);
+    assert_true(good && lowered);
+}
+
+static void wrapped_host_memory_is_read_and_written(void **state) {
+    (void)state;
+    int32_t *host = must_allocate(9, sizeof *host), *keys = host + 1;
+    topsel_buffer buffer, workspace;
+    assert_ok(topsel_wrap(rig->context, keys, 32, &buffer));
+    const topsel_sort_options options = {sizeof options,
+                                         {TOPSEL_I32, 1, {4}, NULL},
+                                         .index_type = TOPSEL_I32,
+                                         .offset_type = TOPSEL_I32,
+                                         .switches = rig->switches};
+    const topsel_sort_args args = {sizeof args, .keys = {{buffer.handle, 0, 16}, NULL},
+                                   .sorted_keys = {{buffer.handle, 16, 16}, NULL}};
+    assert_ok(topsel_sort_plan(rig->context, &options, &rig->plan));
+    assert_ok(topsel_plan_alloc_workspace(rig->plan, &workspace));
+    for (int32_t round = 0; round < 2; ++round) {
+        memcpy(keys, (int32_t[]){7, round, -5, 3}, 16);
+        assert_ok(topsel_write(rig->context, buffer, keys, 32, NULL));
+        assert_ok(topsel_sort_run(rig->plan, &args, workspace, NULL));
+        assert_ok(topsel_read(rig->context, keys, buffer, 32, NULL));
+        assert_memory_equal(keys + 4, ((int32_t[]){-5, round, 3, 7}), 16);
+    }
+    topsel_free(rig->context, workspace);
+    topsel_free(rig->context, buffer);
+    free(host);
+}
+
+typedef struct {
+    pthread_t thread;
+    topsel_topk_args args;
+    topsel_buffer workspace;
+    topsel_status status;
+} worker;
+
+static void *run_often(void *any) {
+    worker *self = any;
+    for (int i = 0; i < 20 && self->status == TOPSEL_OK; ++i)
+        self->status = topsel_topk_run(rig->plan, &self->args, self->workspace, NULL);
+    return NULL;
+}
+
+static void threads_share_a_plan(void **state) {
+    (void)state;
+    skip_if_small();
+    topk_case c = top_three();
+    assert_check(check_topk(rig, &c));
+    worker workers[4];
+    rig_array *indices[COUNT(workers)];
+    for (int i = 0; i < COUNT(workers); ++i) {
+        indices[i] = rig_new(rig, "indices", TOPSEL_I32, RIG_SHAPE(2, 3, 3));
+        workers[i] = (worker){
+            .args = {sizeof(topsel_topk_args), c.input->data, .indices = indices[i]->data}};
+        assert_check(rig_upload(rig, &workers[i].workspace));
+    }
+    for (int i = 0; i < COUNT(workers); ++i)
+        assert_int_equal(pthread_create(&workers[i].thread, NULL, run_often, &workers[i]), 0);
+    for (int i = 0; i < COUNT(workers); ++i) {
+        pthread_join(workers[i].thread, NULL);
+        assert_int_equal(workers[i].status, TOPSEL_OK);
+        memcpy(indices[i]->expected.zero, c.indices->expected.zero, c.indices->data.buffer.size);
+    }
+    assert_check(rig_download(rig) && rig_compare(rig));
+}
+
+TEST_GROUP(runtime, cmocka_unit_test(a_missing_device_is_an_error_and_never_a_fallback),
+           device_test(the_open_device_is_listed), device_test(a_plan_says_what_it_chose_and_why),
+           device_test(the_log_gets_plans_and_launches_and_the_environment_sets_defaults),
+           device_test(a_kernel_with_lower_limits_makes_the_plan_start_again),
+           device_test(wrapped_host_memory_is_read_and_written), device_test(threads_share_a_plan))

@@ -1,0 +1,66 @@
+#include "suite.h"
+
+static sort_case sort_of(rig_array *keys) {
+    sort_case c = {.keys = keys};
+    topsel_sort_options_init(&c.options);
+    return c;
+}
+
+static void the_two_zeros_tie_and_keep_their_signs(void **state) {
+    (void)state;
+    for (int descending = 0; descending < 2; ++descending) {
+        rig_start(rig, 0);
+        sort_case c = sort_of(array_of("keys", TOPSEL_F32, 0, VALUES(0.0, -0.0, 0.0, -0.0)));
+        c.options.descending = descending;
+        assert_check(check_sort(rig, &c));
+        assert_found(c.indices, VALUES(0, 1, 2, 3));
+        for (int i = 0; i < 4; ++i)
+            assert_int_equal(signbit(rig_found(c.sorted_keys, i)) != 0, i % 2);
+    }
+}
+
+static void an_empty_tensor_sorts(void **state) {
+    (void)state;
+    sort_case c = sort_of(rig_new(rig, "keys", TOPSEL_F32, RIG_SHAPE(0)));
+    assert_check(check_sort(rig, &c));
+}
+
+static void there_may_be_more_than_65535_rows(void **state) {
+    (void)state;
+    skip_if_small();
+    enum { ROWS = 70000 };
+    sort_case c = sort_of(rig_new(rig, "keys", TOPSEL_F32, RIG_SHAPE(ROWS, 8)));
+    for (int i = 0; i < ROWS * 8; ++i)
+        rig_set(c.keys, i, (i % 8 + i / 8) % 8);
+    assert_check(check_sort(rig, &c));
+    for (int i = 0; i < ROWS * 8; ++i)
+        assert_int_equal(rig_found(c.indices, i), (i % 8 + ROWS - i / 8) % 8);
+}
+
+static void assert_segments(int64_t count, const double *offsets, int64_t n, const double *sorted) {
+    rig_start(rig, 0);
+    sort_case c = sort_of(array_of("keys", TOPSEL_F32, 0, VALUES(9, 8, 7, 6, 5, 4, 3, 2)));
+    c.offsets = array_of("offsets", TOPSEL_I32, 0, count, offsets);
+    assert_check(check_sort(rig, &c));
+    assert_found(c.sorted_keys, n, sorted);
+}
+
+static void gaps_are_copied_and_offsets_are_clamped(void **state) {
+    (void)state;
+    assert_segments(VALUES(2, 5), VALUES(9, 8, 5, 6, 7, 4, 3, 2));
+    assert_segments(VALUES(-4, 3, 1, 99), VALUES(7, 8, 9, 2, 3, 4, 5, 6));
+}
+
+static void a_long_row_sorts_in_place_with_its_payload(void **state) {
+    (void)state;
+    skip_if_small();
+    sort_case c = sort_of(rig_new(rig, "keys", TOPSEL_F32, RIG_SHAPE(300001)));
+    c.payload = rig_new_bytes(rig, "payload", 12, RIG_SHAPE(300001));
+    c.options.in_place = true;
+    assert_check(check_sort(rig, &c));
+}
+
+TEST_GROUP(sort, device_test(the_two_zeros_tie_and_keep_their_signs),
+           device_test(an_empty_tensor_sorts), device_test(there_may_be_more_than_65535_rows),
+           device_test(gaps_are_copied_and_offsets_are_clamped),
+           device_test(a_long_row_sorts_in_place_with_its_payload))

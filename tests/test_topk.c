@@ -1,0 +1,147 @@
+#include "suite.h"
+
+static topk_case topk_of(rig_array *input, int64_t k, bool largest) {
+    topk_case c = {.input = input};
+    topsel_topk_options_init(&c.options);
+    c.options.k = k;
+    c.options.largest = largest;
+    return c;
+}
+
+/* Under each strategy that takes this k. */
+static void assert_topk(topsel_type type, int64_t n, const double *keys, bool largest, int64_t k,
+                        const double *indices) {
+    static const char *const strategies[] = {"topk_radix", "topk_sort", "topk_best"};
+    for (int i = 0; i < 2 + (k == 1); ++i) {
+        rig_start(rig, 0);
+        rig->switches.strategy = strategies[i];
+        topk_case c = topk_of(array_of("keys", type, 0, n, keys), k, largest);
+        assert_check(check_topk(rig, &c));
+        assert_found(c.indices, k, indices);
+    }
+}
+
+static void nan_is_largest_and_infinity_is_not_padding(void **state) {
+    (void)state;
+    assert_topk(TOPSEL_F32, VALUES(-1, NAN, 2, 1), true, VALUES(1));
+    assert_topk(TOPSEL_F32, VALUES(-1, NAN, 2, 1), false, VALUES(0, 3, 2));
+    assert_topk(TOPSEL_F32, VALUES(0.5, -INFINITY, -INFINITY, -INFINITY, -INFINITY), true,
+                VALUES(0, 1, 2));
+    assert_topk(TOPSEL_F32, VALUES(0.5, NAN, NAN, NAN, NAN), true, VALUES(1, 2, 3));
+}
+
+static void ties_go_to_the_lowest_index(void **state) {
+    (void)state;
+    assert_topk(TOPSEL_I32, VALUES(3, 2, 3, 2, 1, 1), true, VALUES(0, 2, 1));
+    assert_topk(TOPSEL_F64, VALUES(-0.0, 0.0, -0.0), true, VALUES(0, 1));
+}
+
+static void half_precision_keeps_its_signs(void **state) {
+    (void)state;
+    assert_topk(TOPSEL_F16, VALUES(-2.1, -1.9, -0.8, -0.25, 0.04, 0.96), true, VALUES(5, 4, 3, 2));
+}
+
+static void empty_results_succeed(void **state) {
+    (void)state;
+    topk_case no_k = topk_of(array_of("keys", TOPSEL_F32, 0, VALUES(1, 2)), 0, true);
+    assert_check(check_topk(rig, &no_k));
+    rig_start(rig, 0);
+    topk_case no_rows = topk_of(rig_new(rig, "keys", TOPSEL_F32, RIG_SHAPE(0, 5)), 2, true);
+    assert_check(check_topk(rig, &no_rows));
+}
+
+static void indices_count_within_a_strided_view(void **state) {
+    (void)state;
+    rig_array *view = array_of("keys", TOPSEL_F32, 0, VALUES(0, -1, 1, -2, 2));
+    view->expected.shape[0] = 3;
+    view->expected.strides[0] = 2;
+    view->data.strides = view->expected.strides;
+    topk_case c = topk_of(view, 2, false);
+    assert_check(check_topk(rig, &c));
+    assert_found(c.indices, VALUES(0, 1));
+}
+
+static void short_rows_and_negative_input_indices_give_padding(void **state) {
+    (void)state;
+    topk_case c = topk_of(array_of("keys", TOPSEL_I8, 3, VALUES(5, 9, 5, 1, 2, 3)), 4, true);
+    c.options.pad = true;
+    c.lengths = array_of("lengths", TOPSEL_I32, 0, VALUES(3, 1));
+    c.input_indices = array_of("input_indices", TOPSEL_I32, 3, VALUES(70, -1, 60, 10, 11, 12));
+    assert_check(check_topk(rig, &c));
+    assert_found(c.indices, VALUES(60, 70, -1, -1, 10, -1, -1, -1));
+    assert_found(c.values, VALUES(5, 5, -128, -128, 1, -128, -128, -128));
+}
+
+/* Rows of start + i * step, whose best k are the last ones. */
+static void assert_ramp(int64_t rows, int64_t n, int64_t k, double start, double step) {
+    rig_start(rig, 0);
+    topk_case c = topk_of(rig_new(rig, "keys", TOPSEL_F32, RIG_SHAPE(rows, n)), k, true);
+    for (int64_t i = 0; i < rows * n; ++i)
+        rig_set(c.input, i, start + (double)(i % n) * step);
+    assert_check(check_topk(rig, &c));
+    for (int64_t i = 0; i < rows * k; ++i)
+        assert_int_equal(rig_found(c.indices, i), n - 1 - i % k);
+}
+
+static void neither_k_nor_a_crowded_bin_has_a_ceiling(void **state) {
+    (void)state;
+    skip_if_small();
+    assert_ramp(1, 10000, 3841, 0, 1);
+    assert_ramp(1, 10000, 10000, 0, 1);
+    assert_ramp(33, 16385, 2048, 1, 0x1p-17);
+    assert_ramp(33, 32000, 2048, 1, 0x1p-17);
+    rig->switches.local_memory = 16384;
+    assert_ramp(1, 1000000, 2048, 0, 1);
+}
+
+static void nothing_is_left_over_from_a_row_or_a_run(void **state) {
+    (void)state;
+    skip_if_small();
+    enum { ROWS = 64, N = 65536, K = 64 };
+    topk_case c = topk_of(rig_new(rig, "keys", TOPSEL_F32, RIG_SHAPE(ROWS, N)), K, true);
+    c.lengths = rig_new(rig, "lengths", TOPSEL_I32, RIG_SHAPE(ROWS));
+    for (int i = 0; i < ROWS * N; ++i)
+        rig_set(c.input, i, i % N);
+    for (int row = 0; row < ROWS; ++row)
+        rig_set(c.lengths, row, row % 2 ? N : K);
+    assert_check(check_topk(rig, &c));
+    const topsel_topk_args again = {sizeof again, .input = c.input->data,
+                                    .lengths = c.lengths->data, .indices = c.indices->data};
+    assert_ok(
+        topsel_topk_run(rig->plan, &again, rig->arrays[rig->array_count - 1]->data.buffer, NULL));
+    assert_check(rig_download(rig));
+    for (int i = 0; i < ROWS * K; ++i)
+        assert_int_equal(rig_found(c.indices, i), (i / K % 2 ? N : K) - 1 - i % K);
+}
+
+static void assert_768_fits(int rank, const int64_t *shape) {
+    static const uint64_t limits[] = {4096, 16384, 32768, 49152};
+    for (int i = 0; i < COUNT(limits); ++i) {
+        rig_start(rig, limits[i]);
+        rig->switches.local_memory = limits[i];
+        topk_case c = topk_of(rig_new(rig, "keys", TOPSEL_F32, rank, shape), 768, i % 2);
+        c.options.axis = 1;
+        fill_keys(rig, c.input, KEYS_NORMAL);
+        assert_check(check_topk(rig, &c));
+        assert_true(topsel_plan_workspace_size(rig->plan) < c.input->data.buffer.size * 4);
+    }
+}
+
+static void top_768_needs_no_more_than_any_local_limit(void **state) {
+    (void)state;
+    skip_if_small();
+    static const int64_t lengths[] = {6144, 6145, 1000000};
+    for (int i = 0; i < COUNT(lengths); ++i) {
+        const bool huge = lengths[i] > 10000;
+        assert_768_fits(RIG_SHAPE(huge ? 1 : 5, lengths[i]));
+        assert_768_fits(RIG_SHAPE(huge ? 1 : 2, lengths[i], huge ? 2 : 11));
+    }
+}
+
+TEST_GROUP(topk, device_test(nan_is_largest_and_infinity_is_not_padding),
+           device_test(ties_go_to_the_lowest_index), device_test(half_precision_keeps_its_signs),
+           device_test(empty_results_succeed), device_test(indices_count_within_a_strided_view),
+           device_test(short_rows_and_negative_input_indices_give_padding),
+           device_test(neither_k_nor_a_crowded_bin_has_a_ceiling),
+           device_test(nothing_is_left_over_from_a_row_or_a_run),
+           device_test(top_768_needs_no_more_than_any_local_limit))
