@@ -13,7 +13,7 @@ add_project_arguments('-D_POSIX_C_SOURCE=200809L', '-DCL_TARGET_OPENCL_VERSION=1
                       '-ffp-contract=off', '-Wshadow', '-Wmissing-prototypes', '-Wvla',
                       language: 'c')
 
-cc.has_header('CL/cl.h', args: '-DCL_TARGET_OPENCL_VERSION=120', required: true)
+assert(cc.has_header('CL/cl.h'), 'the OpenCL headers are missing: install opencl-c-headers')
 
 public_include = include_directories('include')
 private_include = include_directories('include', 'runtime', 'kernels_common')
@@ -31,27 +31,48 @@ core = static_library('topsel_core', runtime_sources, backend_sources, kernel_so
                       dependencies: libm,
                       pic: true)
 
+for_wheel = get_option('python') == 'wheel'
+soversion = meson.project_version().split('.')[0]
 topsel = shared_library('topsel',
                         link_whole: core,
                         dependencies: libm,
                         version: meson.project_version(),
-                        soversion: 0)
+                        soversion: soversion,
+                        build_by_default: not for_wheel,
+                        install: not for_wheel)
 topsel_dep = declare_dependency(link_with: topsel, include_directories: public_include)
+meson.override_dependency('topsel', topsel_dep)
 
-# Only the tests and examples link these, as a caller would.
-opencl = dependency('OpenCL', required: get_option('tests'))
-cuda_runtime = dependency('', required: false)
-if nvcc.found()
-  cuda_runtime = declare_dependency(compile_args: cuda_include_args,
-                                    link_args: cuda_link_args + ['-lcudart_static', '-lstdc++'])
+if not for_wheel
+  install_subdir('include/topsel', install_dir: get_option('includedir'))
+  import('pkgconfig').generate(topsel, description: 'Top-k, sort and NMS on CUDA and OpenCL')
+  subdir('cmake')
 endif
 
 subdir('oracle')
-subdir('examples')
-cmocka = dependency('cmocka', required: get_option('tests'))
-if cmocka.found() and opencl.found()
+tool_option = get_option('tool').disable_auto_if(for_wheel or meson.is_subproject())
+jansson = dependency('jansson', required: tool_option)
+if jansson.found()
+  subdir('tools')
+endif
+if get_option('python') != 'no'
+  subdir('python/topsel')
+endif
+
+# Only the tests and examples link these, as a caller would.
+if get_option('examples') or get_option('tests')
+  opencl = dependency('OpenCL', required: get_option('tests'))
+  cuda_runtime = dependency('', required: false)
+  if nvcc.found()
+    cuda_runtime = declare_dependency(compile_args: cuda_include_args,
+                                      link_args: cuda_link_args + ['-lcudart_static', '-lstdc++'])
+  endif
+  subdir('examples')
+endif
+if get_option('tests')
   subdir('tests')
 endif
 
 summary('CUDA', nvcc.found() ? 'architectures ' + ', '.join(cuda_architectures)
                              : 'no nvcc, so this build is OpenCL-only')
+summary('The topsel tool', jansson.found() ? 'yes' : 'no; it needs Jansson (libjansson-dev)')

@@ -13,7 +13,11 @@
 #define int64_t long
 
 #define TOPSEL_KERNEL __kernel
+#ifdef TOPSEL_NO_INLINING
+#define TOPSEL_FUNC static __attribute__((unused))
+#else
 #define TOPSEL_FUNC static inline __attribute__((always_inline, unused))
+#endif
 #define TOPSEL_RARE_FUNC static __attribute__((noinline, unused))
 #define TOPSEL_GLOBAL __global
 #define TOPSEL_LOCAL __local

@@ -42,7 +42,7 @@ typedef struct {
     uint32_t axis;   /* elements in a row of the keys */
     uint32_t length; /* positions to rank in each row; those past the axis are empty */
     uint32_t keep;   /* only this many of the best are wanted */
-    uint32_t key_bytes, length_bytes, index_bytes, payload_bytes;
+    uint32_t key_bytes, length_bytes, tie_bytes, index_bytes, payload_bytes;
     uint32_t offset_count;
     uint32_t from_items; /* read items from the workspace, not keys from the tensor */
     uint32_t to_items;   /* leave items in the workspace, not results in the outputs */

@@ -91,7 +91,7 @@ TOPSEL_FUNC topsel_item topsel_key_item(const topsel_rank_params *params,
     const uint64_t rank = topsel_rank64(bits, params->order);
     if (buffers->at[TOPSEL_RANK_TIES]) {
         const int64_t tie = topsel_load_index(
-            topsel_element(params, buffers, row, TOPSEL_RANK_TIES, position), params->index_bytes);
+            topsel_element(params, buffers, row, TOPSEL_RANK_TIES, position), params->tie_bytes);
         return topsel_item_pick(tie < 0, topsel_no_item(),
                                 topsel_make_item(rank, (uint64_t)tie, position));
     }
@@ -110,7 +110,7 @@ TOPSEL_FUNC topsel_item topsel_item_bits(const topsel_rank_params *params,
     const uint64_t key = ~(uint64_t)0 >> (64 - 8 * params->key_bytes);
     const uint32_t position = topsel_ceil_pow2(params->axis) - 1;
     if (buffers->at[TOPSEL_RANK_TIES])
-        return topsel_make_item(key, ~(uint64_t)0 >> (65 - 8 * params->index_bytes), position);
+        return topsel_make_item(key, ~(uint64_t)0 >> (65 - 8 * params->tie_bytes), position);
     return topsel_make_item(0, key, position);
 }
 
@@ -129,7 +129,7 @@ TOPSEL_FUNC void topsel_store_result(const topsel_rank_params *params,
         if (TOPSEL_ITEM_WORDS > 1 && real && buffers->at[TOPSEL_RANK_TIES])
             index =
                 topsel_load_index(topsel_element(params, buffers, row, TOPSEL_RANK_TIES, position),
-                                  params->index_bytes);
+                                  params->tie_bytes);
         topsel_store(topsel_element(params, buffers, row, TOPSEL_RANK_INDICES_OUT, slot),
                      params->index_bytes, (uint64_t)index);
     }

@@ -52,7 +52,7 @@ bool check_topk(test_rig *rig, topk_case *c) {
     options.input = loosened(c->input, c->slack > 0 && output.rank < 4, output.rank);
     options.input.shape[axis] += c->slack;
     options.k += options.k == 1 ? 0 : c->slack / 2;
-    options.input_indices = c->input_indices;
+    options.input_index_type = rig_tensor(c->input_indices).type;
     options.length_type = c->lengths ? c->lengths->expected.type : TOPSEL_I32;
     options.switches = rig->switches;
     topsel_topk_args args;
@@ -250,9 +250,7 @@ bool head_case_preset(test_rig *rig, head_case *c, const char *preset) {
 
 static void make_head_outputs(test_rig *rig, head_case *c, const topsel_head *head,
                               topsel_detect_args *args) {
-    const int64_t flat_width = head->yaw == TOPSEL_YAW_NONE ? 4 : 5;
-    const int64_t shape[] = {head->batch, head->max_out,
-                             head->segments[0].views[TOPSEL_FIELD_Z].tensor ? 7 : flat_width};
+    const int64_t shape[] = {head->batch, head->max_out, topsel_head_box_width(head)};
     c->count = rig_new(rig, "count", TOPSEL_I32, 1, shape);
     c->passed = rig_new(rig, "passed", TOPSEL_I32, 1, shape);
     c->indices = rig_new(rig, "indices", head->index_type, 2, shape);

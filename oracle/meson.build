@@ -2,5 +2,6 @@
 oracle = static_library('oracle', 'array.c', 'case_table.c', 'checks.c', 'oracle_boxes.c',
                         'oracle_head.c', 'oracle_rank.c', 'random_boxes.c', 'random_head.c',
                         'random_rank.c', 'rig.c',
-                        include_directories: private_include)
+                        include_directories: private_include,
+                        build_by_default: false)
 oracle_dep = declare_dependency(link_with: oracle, include_directories: '.', dependencies: libm)

@@ -44,7 +44,7 @@ static int64_t rank_row(const topsel_topk_options *options, const oracle_topk_ar
             entry_of(arrays->input, array_in_row(arrays->input, axis, row, i), options->largest, i);
         if (arrays->input_indices)
             entries[count].tie = (int64_t)number_read(
-                array_in_row(arrays->input_indices, axis, row, i), options->index_type);
+                array_in_row(arrays->input_indices, axis, row, i), arrays->input_indices->type);
         count += entries[count].tie >= 0;
     }
     qsort(entries, (size_t)count, sizeof *entries, compare_entries);

@@ -78,8 +78,9 @@ bool check_random_topk(test_rig *rig, int64_t size) {
     c.no_values = rig_chance(rig, 20);
     c.slack = random_slack(rig, 10 * n);
     if (rig_chance(rig, 25))
-        c.input_indices =
-            random_counts(rig, "input_indices", c.options.index_type, rows.rank, rows.shape, n);
+        c.input_indices = random_counts(rig, "input_indices",
+                                        rig_chance(rig, 50) ? TOPSEL_I32 : c.options.index_type,
+                                        rows.rank, rows.shape, n);
     if (rig_chance(rig, 30)) {
         memmove(rows.shape + axis, rows.shape + axis + 1, (size_t)(rows.rank - 1 - axis) * 8);
         c.lengths =

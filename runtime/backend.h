@@ -52,6 +52,8 @@ typedef struct {
     uint32_t local_reserve; /* bytes of local memory that a plan leaves to the driver */
 } topsel_device_record;
 
+enum { TOPSEL_LEAST_LOCAL_MEMORY = 4096, TOPSEL_LEAST_GROUP_SIZE = 64 };
+
 enum { TOPSEL_MAX_DEVICES = 32 };
 
 typedef struct {
@@ -67,18 +69,25 @@ typedef struct {
     bool unordered;
 } topsel_queue;
 
+/* A launch's events. Without an `end`, it was not timed. */
+typedef struct {
+    void *start, *end;
+} topsel_timer;
+
 struct topsel_backend {
     const char *name;
     bool flat_addresses; /* handles are pointers, so different ones can overlap */
     const topsel_device_list *(*list)(void);
-    topsel_status (*open)(const topsel_device_record *device, void **session);
+    topsel_status (*open)(const topsel_device_record *device, bool timed, void **session);
     void (*close)(void *session);
 
     /* With `host`, wraps that memory. */
     topsel_status (*alloc)(void *session, void *host, size_t size, void **handle);
     void (*free)(void *session, void *handle);
 
-    topsel_status (*load)(void *session, const topsel_program *program, void **module);
+    /* `cache_dir` may be empty. */
+    topsel_status (*load)(void *session, const topsel_program *program, const char *cache_dir,
+                          void **module);
     void (*unload)(void *session, void *module);
     topsel_status (*find)(void *session, void *module, const char *name, topsel_function *function);
     void (*forget)(void *function);
@@ -88,12 +97,18 @@ struct topsel_backend {
     topsel_status (*begin)(void *session, const topsel_stream *stream, topsel_queue *queue);
     topsel_status (*end)(const topsel_queue *queue, const topsel_stream *stream,
                          topsel_status status);
-    topsel_status (*launch)(const topsel_queue *queue, void *function, const topsel_launch *launch);
+    /* If `timer` is not NULL, fills it where the stream allows timing. */
+    topsel_status (*launch)(const topsel_queue *queue, void *function, const topsel_launch *launch,
+                            topsel_timer *timer);
     /* These three wait for the stream. */
     topsel_status (*write)(const topsel_queue *queue, topsel_buffer to, const void *from,
                            size_t size);
     topsel_status (*read)(const topsel_queue *queue, void *to, topsel_buffer from, size_t size);
     topsel_status (*wait)(const topsel_queue *queue);
+
+    /* False if the launch has not finished and `wait` is off. Stores the time if there is one. */
+    bool (*read_timer)(void *session, topsel_timer timer, bool wait, double *microseconds);
+    void (*drop_timer)(void *session, topsel_timer timer);
 };
 
 extern const topsel_backend topsel_cuda_backend, topsel_opencl_backend;
@@ -105,6 +120,9 @@ topsel_status topsel_check_adoption(const topsel_context_options *options,
 /* For a back end's adopt call: makes a context round `session`, which it closes on failure. */
 topsel_status topsel_context_adopt(const topsel_device_record *device, void *session,
                                    const topsel_context_options *options, topsel_context **context);
+
+/* The back end of topsel_context_imagine(). */
+extern const topsel_backend topsel_imagined_backend;
 
 /* Opens a vendor's library, and stores the address of each named function in `table`, in order. */
 bool topsel_load_library(const char *path, const char *const *names, size_t count, void *table);

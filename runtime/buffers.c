@@ -54,8 +54,10 @@ topsel_status topsel_read(topsel_context *context, void *to, topsel_buffer from,
     topsel_queue queue;
     TOPSEL_TRY(begin_copy(context, to, from, size, stream, &queue));
     const topsel_backend *backend = context->device.backend;
-    return backend->end(&queue, stream,
-                        size ? backend->read(&queue, to, from, size) : backend->wait(&queue));
+    TOPSEL_TRY(backend->end(&queue, stream,
+                            size ? backend->read(&queue, to, from, size) : backend->wait(&queue)));
+    topsel_profile_poll(context);
+    return TOPSEL_OK;
 }
 
 topsel_status topsel_wait(topsel_context *context, const topsel_stream *stream) {

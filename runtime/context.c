@@ -21,15 +21,15 @@ void topsel_log(const topsel_context *context, topsel_log_level level, const cha
 }
 
 static topsel_status default_log_level(topsel_log_level *level) {
-    static const char *const names[] = {"off", "plans", "launches"};
+    static const char *const names[] = {"off", "plans", "launches", "times"};
     const char *name = setting("TOPSEL_LOG");
     for (size_t i = 0; i < TOPSEL_COUNT(names); ++i) {
         *level = (topsel_log_level)(TOPSEL_LOG_OFF + i);
         if (!name || strcmp(name, names[i]) == 0)
             return TOPSEL_OK;
     }
-    return TOPSEL_FAIL(TOPSEL_ERROR_ARGUMENT, "TOPSEL_LOG is \"%s\", not off, plans or launches",
-                       name);
+    return TOPSEL_FAIL(TOPSEL_ERROR_ARGUMENT,
+                       "TOPSEL_LOG is \"%s\", not off, plans, launches or times", name);
 }
 
 static topsel_status default_local_memory(uint64_t *bytes) {
@@ -51,7 +51,7 @@ static topsel_status resolve(const topsel_context_options *options,
         TOPSEL_REQUIRE_STRUCT(options);
         *resolved = *options;
     }
-    TOPSEL_TRY(topsel_check_range("log_level", resolved->log_level, 0, TOPSEL_LOG_LAUNCHES));
+    TOPSEL_TRY(topsel_check_range("log_level", resolved->log_level, 0, TOPSEL_LOG_TIMES));
     if (resolved->log_level == TOPSEL_LOG_DEFAULT)
         TOPSEL_TRY(default_log_level(&resolved->log_level));
     if (!resolved->log)
@@ -62,6 +62,26 @@ static topsel_status resolve(const topsel_context_options *options,
                    "local_memory is %" PRIu64 ", below the least of %d", resolved->local_memory,
                    TOPSEL_LEAST_LOCAL_MEMORY);
     return TOPSEL_OK;
+}
+
+/* A path that is too long turns the cache off. */
+static void choose_cache_dir(const char *given, char *path, size_t size) {
+    const struct {
+        const char *base, *rest;
+    } choices[] = {{given, ""},
+                   {getenv("TOPSEL_CACHE_DIR"), ""},
+                   {setting("XDG_CACHE_HOME"), "/topsel"},
+                   {setting("HOME"), "/.cache/topsel"},
+                   {"", ""}};
+    size_t i = 0;
+    while (!choices[i].base)
+        ++i;
+    if ((size_t)snprintf(path, size, "%s%s", choices[i].base, choices[i].rest) >= size)
+        path[0] = '\0';
+}
+
+static bool is_timed(const topsel_context_options *resolved) {
+    return resolved->profile || resolved->log_level >= TOPSEL_LOG_TIMES;
 }
 
 static topsel_status make_context(const topsel_device_record *device, void *session,
@@ -79,6 +99,11 @@ static topsel_status make_context(const topsel_device_record *device, void *sess
                              .log_user = resolved.log_user,
                              .references = 1,
                              .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (is_timed(&resolved) && !(made->profile = topsel_profile_create(resolved.profile))) {
+        free(made);
+        return TOPSEL_OUT_OF_MEMORY();
+    }
+    choose_cache_dir(resolved.cache_dir, made->cache_dir, sizeof made->cache_dir);
     char message[sizeof device->info];
     snprintf(message, sizeof message, "opened %s: %s", device->info.id, device->info.name);
     topsel_log(made, TOPSEL_LOG_PLANS, message);
@@ -92,7 +117,7 @@ topsel_status topsel_check_adoption(const topsel_context_options *options,
     *context = NULL;
     topsel_context_options resolved;
     TOPSEL_TRY(resolve(options, &resolved));
-    TOPSEL_REQUIRE(!resolved.device, "device is \"%s\", but an adopted context has its own",
+    TOPSEL_REQUIRE(!resolved.device, "device is \"%s\", but this context has its own",
                    resolved.device);
     return TOPSEL_OK;
 }
@@ -116,13 +141,14 @@ topsel_status topsel_context_create(const topsel_context_options *options,
     TOPSEL_TRY(
         topsel_find_device(resolved.device ? resolved.device : setting("TOPSEL_DEVICE"), &device));
     void *session;
-    TOPSEL_TRY(device->backend->open(device, &session));
+    TOPSEL_TRY(device->backend->open(device, is_timed(&resolved), &session));
     return topsel_context_adopt(device, session, &resolved, context);
 }
 
 void topsel_context_destroy(topsel_context *context) {
     if (!context || atomic_fetch_sub(&context->references, 1) > 1)
         return;
+    topsel_profile_destroy(context);
     topsel_context_drop_functions(context);
     context->device.backend->close(context->session);
     pthread_mutex_destroy(&context->lock);

@@ -2,12 +2,10 @@
 #ifndef TOPSEL_CONTEXT_H
 #define TOPSEL_CONTEXT_H
 
-#include "backend.h"
+#include "profile.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
-
-enum { TOPSEL_LEAST_LOCAL_MEMORY = 4096, TOPSEL_LEAST_GROUP_SIZE = 64 };
 
 typedef struct topsel_built_kernel topsel_built_kernel;
 
@@ -18,6 +16,8 @@ struct topsel_context {
     topsel_log_level log_level;
     topsel_log_callback log;
     void *log_user;
+    topsel_profile *profile; /* NULL unless launches are timed */
+    char cache_dir[1024];
     atomic_size_t references; /* the caller's, and one for each plan */
     pthread_mutex_t lock;     /* guards `built` */
     topsel_built_kernel *built;

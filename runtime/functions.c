@@ -27,7 +27,8 @@ static topsel_status build(const topsel_context *context, topsel_built_kernel *b
     const topsel_backend *backend = context->device.backend;
     built->owns_module = !built->module;
     if (built->owns_module)
-        TOPSEL_TRY(backend->load(context->session, built->program, &built->module));
+        TOPSEL_TRY(
+            backend->load(context->session, built->program, context->cache_dir, &built->module));
     const topsel_status status =
         backend->find(context->session, built->module, built->kernel->name, &built->function);
     if (status != TOPSEL_OK && built->owns_module)

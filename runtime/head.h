@@ -46,9 +46,6 @@ topsel_status topsel_check_head_tensors(const topsel_head_tensor *tensors, int t
 /* The index of the tensor with this name, or -1. */
 int topsel_find_tensor(const topsel_head_tensor *tensors, int tensor_count, const char *name);
 
-/* The numbers in an output box: 0, 4, 5 or 7. */
-uint32_t topsel_box_width(const topsel_head *head);
-
 /* Checks all but where the views point, which compiling does. Both use only the first
  * `stage_count` stages. `compiled` starts as zeros. */
 topsel_status topsel_check_head(const topsel_head *head, int stage_count);

@@ -35,8 +35,8 @@ topsel_status topsel_check_head_tensors(const topsel_head_tensor *tensors, int t
     return TOPSEL_OK;
 }
 
-uint32_t topsel_box_width(const topsel_head *head) {
-    if (head->coding == TOPSEL_CODING_NONE)
+int topsel_head_box_width(const topsel_head *head) {
+    if (!head || head->coding == TOPSEL_CODING_NONE)
         return 0;
     if (head->segments[0].views[TOPSEL_FIELD_Z].tensor)
         return TOPSEL_BOX_3D;
@@ -103,7 +103,7 @@ static topsel_status check_finite(const char *name, const float *values, int cou
 }
 
 static topsel_status check_decoding(const topsel_head *head) {
-    const uint32_t width = topsel_box_width(head);
+    const int width = topsel_head_box_width(head);
     TOPSEL_TRY(check_finite("weights", head->weights, 4));
     TOPSEL_TRY(check_finite("yaw_map", head->yaw_map, 2));
     for (int i = 0; i < 4; ++i)
@@ -122,7 +122,7 @@ typedef enum { UNUSED, ALLOWED, NEEDED } field_use;
 
 /* A view that decoding would never read is refused, since it is surely a mistake. */
 static field_use use_of(const topsel_head *head, topsel_field field) {
-    const uint32_t width = topsel_box_width(head);
+    const int width = topsel_head_box_width(head);
     const bool of_anchor = field >= TOPSEL_FIELD_ANCHOR_X && field <= TOPSEL_FIELD_ANCHOR_YAW;
     if (of_anchor && head->prior != TOPSEL_PRIOR_ANCHORS)
         return UNUSED;
@@ -196,7 +196,7 @@ topsel_status topsel_check_head(const topsel_head *head, int stage_count) {
     TOPSEL_TRY(topsel_check_size("the number of scores in an image", scores));
     TOPSEL_TRY(topsel_check_cap("pre_nms_max", head->pre_nms_max));
     if (stage_count)
-        TOPSEL_TRY(topsel_check_stage(&head->stages[0], topsel_box_width(head)));
+        TOPSEL_TRY(topsel_check_stage(&head->stages[0], topsel_head_box_width(head)));
     TOPSEL_REQUIRE(head->max_out != TOPSEL_UNLIMITED,
                    "max_out is not set, and this head has no default for it");
     TOPSEL_TRY(topsel_check_size("max_out", head->max_out));

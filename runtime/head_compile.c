@@ -174,7 +174,7 @@ topsel_status topsel_compile_head(const topsel_head *head, int stage_count,
     if (compiled->suppress)
         compiled->stage = head->stages[0];
     compiled->params = (topsel_filter_params){.flags = flags_of(head, compiled->stage.scope),
-                                              .box_width = topsel_box_width(head),
+                                              .box_width = (uint32_t)topsel_head_box_width(head),
                                               .ignore = head->ignore,
                                               .clamp = head->clamp,
                                               .yaw_map = {head->yaw_map[0], head->yaw_map[1]}};

@@ -14,6 +14,7 @@ runtime_sources = files(
   'planner.c',
   'preset_apply.c',
   'presets.c',
+  'profile.c',
   'rank_job.c',
   'schedule.c',
   'status.c',

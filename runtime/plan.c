@@ -112,7 +112,7 @@ static topsel_status complete(topsel_plan *plan, const topsel_plan_request *requ
     do
         TOPSEL_TRY(draft(plan, forced));
     while (tighten_limits(plan));
-    if (request->table_bytes) {
+    if (request->table_bytes && plan->context->device.backend != &topsel_imagined_backend) {
         TOPSEL_TRY(topsel_alloc(plan->context, request->table_bytes, &plan->table));
         TOPSEL_TRY(
             topsel_write(plan->context, plan->table, request->table, request->table_bytes, NULL));
@@ -151,6 +151,7 @@ topsel_status topsel_plan_run(const topsel_plan *plan, const topsel_operation *o
         .workspace = workspace,
         .stream = stream};
     TOPSEL_TRY(topsel_bind_workspace(&schedule.access, plan->workspace_bytes, &schedule.workspace));
+    topsel_profile_poll(plan->context);
     return topsel_schedule_finish(&schedule, operation->schedule(&schedule, plan->state, args));
 }
 

@@ -2,8 +2,6 @@
 #include "head.h"
 #include "presets.h"
 
-#include <stdio.h>
-
 /* A tensor as [batch, rows, channels], with strides in elements. */
 typedef struct {
     int64_t batch, rows, channels;
@@ -29,18 +27,6 @@ static int64_t fixed_channels(const topsel_preset_input *input) {
     return input->field_count - has_scores(input) + (input->fields[0] == TOPSEL_FIELD_DIRECTION);
 }
 
-static topsel_shape_text expected_shape(const topsel_preset_input *input) {
-    char channels[32] = "C";
-    if (fixed_channels(input))
-        snprintf(channels, sizeof channels, "%" PRId64 "%s", fixed_channels(input),
-                 has_scores(input) ? " + C" : "");
-    static const char *const before[] = {"N, ", "", "N", ""}, *const after[] = {"", ", N", "", ""};
-    topsel_shape_text shape;
-    snprintf(shape.text, sizeof shape.text, "[batch, %s%s%s]", before[input->layout],
-             input->layout == TOPSEL_ROWS_ONLY ? "" : channels, after[input->layout]);
-    return shape;
-}
-
 static topsel_status read_layout(const topsel_preset_input *input, const topsel_tensor *tensor,
                                  input_layout *layout) {
     const int rank = input->layout <= TOPSEL_CHANNELS_FIRST ? 2 : 1, lead = tensor->rank - rank;
@@ -52,20 +38,19 @@ static topsel_status read_layout(const topsel_preset_input *input, const topsel_
     layout->channels = ranked && has_channels ? tensor->shape[channel_axis] : 1;
     TOPSEL_REQUIRE(ranked && (has_scores(input) ? layout->channels > fixed_channels(input)
                                                 : layout->channels == fixed_channels(input)),
-                   "tensor \"%s\" has shape %s, but must be %s", input->name,
-                   topsel_print_shape(tensor->rank, tensor->shape).text,
-                   expected_shape(input).text);
+                   "tensor \"%s\" has shape %s, but must be %s", input->tensor.name,
+                   topsel_print_shape(tensor->rank, tensor->shape).text, input->tensor.shape);
     topsel_form form;
     topsel_extent extent;
-    TOPSEL_TRY(topsel_form_of(input->name, tensor, 1, TOPSEL_MAX_RANK, &form));
-    TOPSEL_TRY(topsel_extent_of(input->name, &form, NULL, &extent));
+    TOPSEL_TRY(topsel_form_of(input->tensor.name, tensor, 1, TOPSEL_MAX_RANK, &form));
+    TOPSEL_TRY(topsel_extent_of(input->tensor.name, &form, NULL, &extent));
     const int64_t bytes = form.element_bytes;
     layout->batch = lead ? tensor->shape[0] : 1;
     layout->rows = has_rows ? tensor->shape[row_axis] : -1;
-    layout->first =
-        (topsel_view){input->name, extent.origin / bytes, lead ? extent.strides[0] / bytes : 0,
-                      has_rows ? extent.strides[row_axis] / bytes : 0,
-                      has_channels ? extent.strides[channel_axis] / bytes : 0};
+    layout->first = (topsel_view){input->tensor.name, extent.origin / bytes,
+                                  lead ? extent.strides[0] / bytes : 0,
+                                  has_rows ? extent.strides[row_axis] / bytes : 0,
+                                  has_channels ? extent.strides[channel_axis] / bytes : 0};
     return TOPSEL_OK;
 }
 
@@ -91,13 +76,13 @@ static topsel_status agree_on_sizes(binding *bound, const char *name, const inpu
 static topsel_status bind_tensor(binding *bound, const topsel_head_tensor *tensor) {
     const topsel_preset *preset = bound->preset;
     const topsel_preset_input *input = preset->inputs, *end = input + preset->input_count;
-    while (input < end && strcmp(input->name, tensor->name) != 0)
+    while (input < end && strcmp(input->tensor.name, tensor->name) != 0)
         ++input;
     TOPSEL_REQUIRE(input < end, "preset %s takes no tensor named \"%s\"; its first is \"%s\"",
-                   preset->name, tensor->name, preset->inputs[0].name);
+                   preset->name, tensor->name, preset->inputs[0].tensor.name);
     input_layout layout;
     TOPSEL_TRY(read_layout(input, &tensor->tensor, &layout));
-    TOPSEL_TRY(agree_on_sizes(bound, input->name, &layout));
+    TOPSEL_TRY(agree_on_sizes(bound, input->tensor.name, &layout));
     if (input->layout == TOPSEL_IMAGE_INFO)
         bound->image = layout.first;
     if (has_scores(input))
@@ -106,7 +91,7 @@ static topsel_status bind_tensor(binding *bound, const topsel_head_tensor *tenso
         const topsel_field field = input->fields[channel];
         topsel_view *view = &bound->segment.views[field];
         TOPSEL_REQUIRE(!view->tensor, "tensors \"%s\" and \"%s\" give the same numbers",
-                       view->tensor, input->name);
+                       view->tensor, input->tensor.name);
         *view = layout.first;
         view->offset += channel * layout.first.class_stride;
         if (field != TOPSEL_FIELD_SCORES && field != TOPSEL_FIELD_DIRECTION)
@@ -119,11 +104,11 @@ static topsel_status bind_tensor(binding *bound, const topsel_head_tensor *tenso
 static topsel_status check_complete(const binding *bound) {
     for (size_t i = 0; i < bound->preset->input_count; ++i) {
         const topsel_preset_input *input = &bound->preset->inputs[i];
-        bool present = input->optional;
+        bool present = input->tensor.optional;
         for (int f = 0; f < input->field_count; ++f)
             present |= bound->segment.views[input->fields[f]].tensor != NULL;
         TOPSEL_REQUIRE(present, "preset %s needs a tensor \"%s\" of shape %s", bound->preset->name,
-                       input->name, expected_shape(input).text);
+                       input->tensor.name, input->tensor.shape);
     }
     return TOPSEL_OK;
 }
@@ -155,16 +140,16 @@ topsel_status topsel_head_preset(topsel_head *head, const char *preset,
                                  const topsel_head_tensor *tensors, int tensor_count) {
     TOPSEL_REQUIRE_STRUCT(head);
     TOPSEL_REQUIRE_POINTER(preset);
-    binding bound = {.preset = topsel_presets, .segment = {.cell = {1, 1}, .unit = 1}, .batch = 1};
-    while (bound.preset->name && strcmp(bound.preset->name, preset) != 0)
-        ++bound.preset;
-    TOPSEL_REQUIRE(bound.preset->name, "preset is \"%s\", which topsel_preset_at() does not list",
+    binding bound = {
+        .preset = topsel_find_preset(preset), .segment = {.cell = {1, 1}, .unit = 1}, .batch = 1};
+    TOPSEL_REQUIRE(bound.preset, "preset is \"%s\", which topsel_preset_at() does not list",
                    preset);
-    if (tensor_count)
+    if (tensors || tensor_count) {
         TOPSEL_TRY(topsel_check_head_tensors(tensors, tensor_count));
-    for (int i = 0; i < tensor_count; ++i)
-        TOPSEL_TRY(bind_tensor(&bound, &tensors[i]));
-    TOPSEL_TRY(check_complete(&bound));
+        for (int i = 0; i < tensor_count; ++i)
+            TOPSEL_TRY(bind_tensor(&bound, &tensors[i]));
+        TOPSEL_TRY(check_complete(&bound));
+    }
 
     topsel_head_init(head);
     head->tensors = tensors;

@@ -13,13 +13,13 @@ typedef enum {
     TOPSEL_IMAGE_INFO      /* [6] */
 } topsel_input_layout;
 
+/* An input may also be left out if others give all its fields. */
 typedef struct {
-    const char *name;
+    topsel_preset_tensor tensor;
     topsel_input_layout layout;
     /* The field of each channel. SCORES takes all the remaining ones, and DIRECTION two. */
     topsel_field fields[8];
     int field_count;
-    bool optional; /* a needed input may also be left out if others give all its fields */
 } topsel_preset_input;
 
 /* Zero stands for the default in `weights`, `pre_nms_max` and `max_out`. */
@@ -47,7 +47,7 @@ typedef struct {
     topsel_z_out z_out;
 } topsel_preset;
 
-/* Ends in one with no name. */
-extern const topsel_preset topsel_presets[];
+/* NULL if there is none of this name. */
+const topsel_preset *topsel_find_preset(const char *name);
 
 #endif

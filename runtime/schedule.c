@@ -96,7 +96,10 @@ topsel_status topsel_schedule_launch(topsel_schedule *schedule, const topsel_lau
                       launch->kernel->name);
     topsel_log(context, TOPSEL_LOG_LAUNCHES, line);
     TOPSEL_TRY(begin(schedule));
-    return context->device.backend->launch(&schedule->queue, planned->function.handle, launch);
+    if (context->profile)
+        return topsel_profile_launch(context, &schedule->queue, planned->function.handle, launch);
+    return context->device.backend->launch(&schedule->queue, planned->function.handle, launch,
+                                           NULL);
 }
 
 topsel_status topsel_schedule_finish(topsel_schedule *schedule, topsel_status status) {

@@ -5,10 +5,16 @@
 set -euo pipefail
 suite=$1
 shift
-[[ $# -gt 0 ]] || set -- --cases 12 collectives strategies topk sort nms detect
-report=$(mktemp)
-trap 'rm "$report"' EXIT
-TOPSEL_DEVICE=opencl:0 oclgrind --data-races --uniform-writes --check-api --local-mem-size 16384 \
-    --max-wgsize 128 --compute-units 4 --log "$report" "$suite" --small "$@"
-head -n 100 "$report"
-[[ ! -s $report ]]
+[[ $# -gt 0 ]] || set -- --cases 12 collectives strategies topk sort nms detect cache
+folder=$(mktemp -d)
+trap 'rm -r "$folder"' EXIT
+
+# topsel opens the ICD loader itself, which passes over the library that `oclgrind` preloads.
+find /usr/lib -name liboclgrind-rt-icd.so -print -quit >"$folder/oclgrind.icd"
+OCL_ICD_VENDORS=$folder TOPSEL_DEVICE=opencl:0 TOPSEL_CACHE_DIR='' \
+    OCLGRIND_DATA_RACES=1 OCLGRIND_UNIFORM_WRITES=1 OCLGRIND_LOCAL_MEM_SIZE=16384 \
+    OCLGRIND_MAX_WGSIZE=128 OCLGRIND_COMPUTE_UNITS=4 \
+    "$suite" --small "$@" 2>"$folder/report" | tee "$folder/output" || failed=1
+head -n 100 "$folder/report"
+grep -q 'Oclgrind Simulator' "$folder/output"
+[[ -z ${failed:-} ]] && ! grep -qvE '^\[ +(PASSED|SKIPPED) +\]|SKIPPED TEST|^$' "$folder/report"

@@ -67,9 +67,12 @@ rig_array *array_of(const char *name, topsel_type type, int64_t width, int64_t c
 /* The first elements that the device left in `array`. */
 void assert_found(const rig_array *array, int64_t count, const double *values);
 
+// clang-format off
 #define TEST_GROUPS(f)                                                                             \
-    f(planner) f(footprint) f(maths) f(overlap) f(collectives) f(strategies) f(topk) f(sort)       \
-        f(nms) f(detect) f(recorded) f(errors) f(runtime) f(cuda) f(opencl)
+    f(planner) f(footprint) f(maths) f(overlap) f(cache) f(collectives) f(strategies) f(topk)      \
+    f(sort) f(nms) f(detect) f(recorded) f(errors) f(runtime) f(profile) f(cuda) f(opencl)
+// clang-format on
+
 #define DECLARE_GROUP(name) int run_##name##_tests(void);
 TEST_GROUPS(DECLARE_GROUP)
 

@@ -99,7 +99,7 @@ static void six_segments_have_separate_tensors(void **state) {
     c.head.segment_count = 6;
     c.head.activation = TOPSEL_ACTIVATION_SIGMOID;
     c.head.mode = TOPSEL_MODE_EVERY;
-    c.head.threshold = 0.1F;
+    c.head.threshold = settings.small ? 0.03F : 0.1F;
     c.head.prior = TOPSEL_PRIOR_GRID;
     c.head.coding = TOPSEL_CODING_EXP;
     c.head.yaw = TOPSEL_YAW_ANGLE;
@@ -107,7 +107,7 @@ static void six_segments_have_separate_tensors(void **state) {
     c.head.stages[0].metric = TOPSEL_METRIC_ROTATED;
     c.head.stages[0].scope = TOPSEL_SCOPE_SEGMENT;
     c.head.stages[0].overlap = 0.2F;
-    c.head.max_out = cells;
+    c.head.max_out = 10 * cells;
     assert_check(check_head(rig, &c));
     unsigned labels = 0;
     for (int64_t i = 0; i < rig_found(c.count, 0); ++i)

@@ -179,7 +179,33 @@ static void threads_share_a_plan(void **state) {
     assert_check(rig_download(rig) && rig_compare(rig));
 }
 
-TEST_GROUP(runtime, cmocka_unit_test(a_missing_device_is_an_error_and_never_a_fallback),
+static void an_imagined_device_plans_and_runs_nothing(void **state) {
+    (void)state;
+    topsel_device device = {.is_gpu = true,
+                            .compute_units = 3,
+                            .max_group_size = 128,
+                            .local_memory = 8192,
+                            .max_allocation = 1 << 30};
+    topsel_context *context;
+    topsel_plan *plan;
+    topsel_buffer buffer;
+    topsel_sort_options options;
+    topsel_sort_options_init(&options);
+    options.keys = (topsel_tensor){TOPSEL_F32, 1, {1000}, NULL};
+    assert_int_equal(topsel_context_imagine(&device, NULL, &context), TOPSEL_OK);
+    assert_int_equal(topsel_sort_plan(context, &options, &plan), TOPSEL_OK);
+    assert_contains(topsel_plan_describe(plan), "imagined: 3 compute units, 8192 local bytes");
+    assert_int_equal(topsel_alloc(context, 8, &buffer), TOPSEL_ERROR_NO_DEVICE);
+    assert_int_equal(topsel_wait(context, NULL), TOPSEL_ERROR_NO_DEVICE);
+    topsel_plan_destroy(plan);
+    topsel_context_destroy(context);
+    device.compute_units = 0;
+    assert_int_equal(topsel_context_imagine(&device, NULL, &context), TOPSEL_ERROR_ARGUMENT);
+    assert_contains(topsel_last_error(), "compute_units is 0");
+}
+
+TEST_GROUP(runtime, cmocka_unit_test(an_imagined_device_plans_and_runs_nothing),
+           cmocka_unit_test(a_missing_device_is_an_error_and_never_a_fallback),
            device_test(the_open_device_is_listed), device_test(a_plan_says_what_it_chose_and_why),
            device_test(the_log_gets_plans_and_launches_and_the_environment_sets_defaults),
            device_test(a_kernel_with_lower_limits_makes_the_plan_start_again),

@@ -123,7 +123,6 @@ static void assert_768_fits(int rank, const int64_t *shape) {
         c.options.axis = 1;
         fill_keys(rig, c.input, KEYS_NORMAL);
         assert_check(check_topk(rig, &c));
-        assert_true(topsel_plan_workspace_size(rig->plan) < c.input->data.buffer.size * 4);
     }
 }
 

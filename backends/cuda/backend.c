@@ -12,12 +12,20 @@ typedef struct {
     bool adopted;
 } cuda_session;
 
+/* The thread's own capture mode, while topsel's is in force. */
+static _Thread_local CUstreamCaptureMode callers_mode;
+
+/* The relaxed mode lets a plan be made while some stream is being captured. */
 static topsel_status enter(const cuda_session *session) {
-    return TOPSEL_CUDA(cuCtxPushCurrent, session->context);
+    TOPSEL_TRY(TOPSEL_CUDA(cuCtxPushCurrent, session->context));
+    callers_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    topsel_cu.cuThreadExchangeStreamCaptureMode(&callers_mode);
+    return TOPSEL_OK;
 }
 
 static topsel_status leave(topsel_status status) {
     CUcontext popped;
+    topsel_cu.cuThreadExchangeStreamCaptureMode(&callers_mode);
     topsel_cu.cuCtxPopCurrent(&popped);
     return status;
 }
@@ -50,7 +58,8 @@ static topsel_status start_session(cuda_session *session) {
     return leave(TOPSEL_CUDA(cuStreamCreate, &session->stream, CU_STREAM_DEFAULT));
 }
 
-static topsel_status open_session(const topsel_device_record *device, void **opened) {
+static topsel_status open_session(const topsel_device_record *device, bool timed, void **opened) {
+    (void)timed;
     cuda_session *session = new_session(device);
     if (!session)
         return TOPSEL_OUT_OF_MEMORY();
@@ -104,7 +113,9 @@ static void release(void *session, void *handle) {
     leave(TOPSEL_OK);
 }
 
-static topsel_status load(void *session, const topsel_program *program, void **module) {
+static topsel_status load(void *session, const topsel_program *program, const char *cache_dir,
+                          void **module) {
+    (void)cache_dir;
     CUmodule loaded = NULL;
     TOPSEL_TRY(enter(session));
     TOPSEL_TRY(leave(TOPSEL_CUDA(cuModuleLoadData, &loaded, program->fatbin)));
@@ -159,8 +170,8 @@ static topsel_status end(const topsel_queue *queue, const topsel_stream *stream,
     return leave(status);
 }
 
-static topsel_status launch_kernel(const topsel_queue *queue, void *function,
-                                   const topsel_launch *launch) {
+static topsel_status enqueue(const topsel_queue *queue, void *function,
+                             const topsel_launch *launch) {
     CUdeviceptr pointers[TOPSEL_MAX_LAUNCH_BUFFERS];
     int arena = 0;
     void *arguments[TOPSEL_MAX_LAUNCH_BUFFERS + 2] = {(void *)launch->params};
@@ -171,6 +182,44 @@ static topsel_status launch_kernel(const topsel_queue *queue, void *function,
     arguments[1 + launch->buffer_count] = &arena;
     return TOPSEL_CUDA(cuLaunchKernel, function, (unsigned)launch->groups, 1, 1, launch->group_size,
                        1, 1, launch->local_bytes, queue->handle, arguments, NULL);
+}
+
+static void drop_timer(void *session, topsel_timer timer) {
+    (void)session;
+    if (timer.start)
+        topsel_cu.cuEventDestroy(timer.start);
+    if (timer.end)
+        topsel_cu.cuEventDestroy(timer.end);
+}
+
+/* Events that are captured into a graph have no times. */
+static topsel_status launch_kernel(const topsel_queue *queue, void *function,
+                                   const topsel_launch *launch, topsel_timer *timer) {
+    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (timer)
+        TOPSEL_TRY(TOPSEL_CUDA(cuStreamIsCapturing, queue->handle, &capture));
+    if (!timer || capture != CU_STREAM_CAPTURE_STATUS_NONE)
+        return enqueue(queue, function, launch);
+    CUevent start, finish;
+    TOPSEL_TRY(TOPSEL_CUDA(cuEventCreate, &start, CU_EVENT_DEFAULT));
+    timer->start = start;
+    TOPSEL_TRY(TOPSEL_CUDA(cuEventCreate, &finish, CU_EVENT_DEFAULT));
+    timer->end = finish;
+    TOPSEL_TRY(TOPSEL_CUDA(cuEventRecord, start, queue->handle));
+    TOPSEL_TRY(enqueue(queue, function, launch));
+    return TOPSEL_CUDA(cuEventRecord, finish, queue->handle);
+}
+
+static bool read_timer(void *session, topsel_timer timer, bool wait, double *microseconds) {
+    if (enter(session) != TOPSEL_OK)
+        return true;
+    const CUresult state =
+        (wait ? topsel_cu.cuEventSynchronize : topsel_cu.cuEventQuery)(timer.end);
+    float milliseconds;
+    if (!state && !topsel_cu.cuEventElapsedTime(&milliseconds, timer.start, timer.end))
+        *microseconds = milliseconds * 1e3;
+    leave(TOPSEL_OK);
+    return state != CUDA_ERROR_NOT_READY;
 }
 
 static topsel_status wait_for(const topsel_queue *queue) {
@@ -213,7 +262,9 @@ const topsel_backend topsel_cuda_backend = {.name = "cuda",
                                             .launch = launch_kernel,
                                             .write = write_to,
                                             .read = read_from,
-                                            .wait = wait_for};
+                                            .wait = wait_for,
+                                            .read_timer = read_timer,
+                                            .drop_timer = drop_timer};
 
 topsel_status topsel_cuda_adopt(CUcontext cuda_context, CUstream stream,
                                 const topsel_context_options *options, topsel_context **context) {
@@ -225,7 +276,7 @@ topsel_status topsel_cuda_adopt(CUcontext cuda_context, CUstream stream,
         TOPSEL_TRY(TOPSEL_CUDA(cuCtxGetCurrent, &cuda_context));
     TOPSEL_REQUIRE(cuda_context, "cuda_context is NULL, and this thread has no current one");
     CUdevice device;
-    TOPSEL_TRY(TOPSEL_CUDA(cuCtxPushCurrent, cuda_context));
+    TOPSEL_TRY(enter(&(cuda_session){.context = cuda_context}));
     TOPSEL_TRY(leave(TOPSEL_CUDA(cuCtxGetDevice, &device)));
     for (size_t i = 0; i < list->count; ++i) {
         if (list->devices[i].native.number != device)

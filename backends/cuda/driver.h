@@ -7,15 +7,19 @@
 #include <cuda.h>
 
 /* cuda.h maps several of these names to versioned ones, in this table as at each call. */
+// clang-format off
 #define TOPSEL_CUDA_FUNCTIONS(f)                                                                   \
     f(cuInit) f(cuDriverGetVersion) f(cuGetErrorString) f(cuDeviceGetCount) f(cuDeviceGet)         \
-        f(cuDeviceGetName) f(cuDeviceGetAttribute) f(cuDeviceTotalMem) f(cuDevicePrimaryCtxRetain) \
-            f(cuDevicePrimaryCtxRelease) f(cuCtxPushCurrent) f(cuCtxPopCurrent) f(cuCtxGetCurrent) \
-                f(cuCtxGetDevice) f(cuStreamCreate) f(cuStreamDestroy) f(cuStreamSynchronize)      \
-                    f(cuMemAlloc) f(cuMemFree) f(cuMemHostRegister) f(cuMemHostUnregister)         \
-                        f(cuMemHostGetDevicePointer) f(cuPointerGetAttribute) f(cuMemcpyAsync)     \
-                            f(cuModuleLoadData) f(cuModuleUnload) f(cuModuleGetFunction)           \
-                                f(cuFuncGetAttribute) f(cuFuncSetAttribute) f(cuLaunchKernel)
+    f(cuDeviceGetName) f(cuDeviceGetAttribute) f(cuDeviceTotalMem) f(cuDevicePrimaryCtxRetain)     \
+    f(cuDevicePrimaryCtxRelease) f(cuCtxPushCurrent) f(cuCtxPopCurrent) f(cuCtxGetCurrent)         \
+    f(cuCtxGetDevice) f(cuThreadExchangeStreamCaptureMode) f(cuStreamCreate) f(cuStreamDestroy)    \
+    f(cuStreamSynchronize) f(cuStreamIsCapturing) f(cuMemAlloc) f(cuMemFree)                       \
+    f(cuMemHostRegister) f(cuMemHostUnregister) f(cuMemHostGetDevicePointer)                       \
+    f(cuPointerGetAttribute) f(cuMemcpyAsync) f(cuModuleLoadData) f(cuModuleUnload)                \
+    f(cuModuleGetFunction) f(cuFuncGetAttribute) f(cuFuncSetAttribute) f(cuLaunchKernel)           \
+    f(cuEventCreate) f(cuEventDestroy) f(cuEventRecord) f(cuEventQuery) f(cuEventSynchronize)      \
+    f(cuEventElapsedTime)
+// clang-format on
 
 typedef struct {
     TOPSEL_CUDA_FUNCTIONS(TOPSEL_FUNCTION_POINTER)

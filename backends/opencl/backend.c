@@ -1,5 +1,5 @@
 /* The OpenCL back end. */
-#include "driver.h"
+#include "build.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -34,7 +34,7 @@ static opencl_session *new_session(const topsel_device_record *device) {
     return session;
 }
 
-static topsel_status start_session(opencl_session *session) {
+static topsel_status start_session(opencl_session *session, bool timed) {
     cl_platform_id platform;
     TOPSEL_TRY(TOPSEL_OPENCL(clGetDeviceInfo, session->device, CL_DEVICE_PLATFORM,
                              sizeof(cl_platform_id), &platform, NULL));
@@ -43,15 +43,16 @@ static topsel_status start_session(opencl_session *session) {
     session->context =
         topsel_cl.clCreateContext(properties, 1, &session->device, NULL, NULL, &error);
     TOPSEL_TRY(topsel_opencl_status("clCreateContext", error));
-    session->queue = topsel_cl.clCreateCommandQueue(session->context, session->device, 0, &error);
+    session->queue = topsel_cl.clCreateCommandQueue(session->context, session->device,
+                                                    timed ? CL_QUEUE_PROFILING_ENABLE : 0, &error);
     return topsel_opencl_status("clCreateCommandQueue", error);
 }
 
-static topsel_status open_session(const topsel_device_record *device, void **opened) {
+static topsel_status open_session(const topsel_device_record *device, bool timed, void **opened) {
     opencl_session *session = new_session(device);
     if (!session)
         return TOPSEL_OUT_OF_MEMORY();
-    const topsel_status status = start_session(session);
+    const topsel_status status = start_session(session, timed);
     if (status == TOPSEL_OK)
         *opened = session;
     else
@@ -72,39 +73,14 @@ static void release(void *session, void *handle) {
     topsel_cl.clReleaseMemObject(handle);
 }
 
-static topsel_status build_failure(const opencl_session *session, cl_program built,
-                                   const char *file, cl_int error) {
-    size_t size = 0;
-    topsel_cl.clGetProgramBuildInfo(built, session->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = calloc(size + 1, 1);
-    if (log)
-        topsel_cl.clGetProgramBuildInfo(built, session->device, CL_PROGRAM_BUILD_LOG, size, log,
-                                        NULL);
-    topsel_set_error("building %s failed with OpenCL error %d: %s", file, error, log ? log : "");
-    free(log);
-    topsel_cl.clReleaseProgram(built);
-    return TOPSEL_ERROR_DEVICE;
-}
-
-static topsel_status load(void *any, const topsel_program *program, void **module) {
+static topsel_status load(void *any, const topsel_program *program, const char *cache_dir,
+                          void **module) {
     const opencl_session *session = any;
-    const char *source = program->opencl_source;
-    cl_int error;
-    cl_program built =
-        topsel_cl.clCreateProgramWithSource(session->context, 1, &source, NULL, &error);
-    TOPSEL_TRY(topsel_opencl_status("clCreateProgramWithSource", error));
-    /* Without -w, some drivers print their warnings on stderr. */
-    char options[512];
-    snprintf(options, sizeof options, "-cl-std=CL1.2 -w %s %s %s", program->opencl_options,
-             session->quirks->build_options,
-             program->capabilities & TOPSEL_CAPABILITY_EXACT_DIVIDE
-                 ? "-cl-fp32-correctly-rounded-divide-sqrt"
-                 : "");
-    error = topsel_cl.clBuildProgram(built, 1, &session->device, options, NULL, NULL);
-    if (error != CL_SUCCESS)
-        return build_failure(session, built, program->file, error);
+    cl_program built = NULL;
+    const topsel_status status =
+        topsel_opencl_build(session->context, session->device, program, cache_dir, &built);
     *module = built;
-    return TOPSEL_OK;
+    return status;
 }
 
 static void unload(void *session, void *module) {
@@ -172,8 +148,8 @@ static topsel_status end(const topsel_queue *queue, const topsel_stream *stream,
     return TOPSEL_OPENCL(clFlush, queue->handle);
 }
 
-static topsel_status enqueue(cl_command_queue queue, cl_kernel kernel,
-                             const topsel_launch *launch) {
+static topsel_status enqueue(cl_command_queue queue, cl_kernel kernel, const topsel_launch *launch,
+                             cl_event *event) {
     cl_uint index = 0;
     TOPSEL_TRY(
         TOPSEL_OPENCL(clSetKernelArg, kernel, index++, launch->params_bytes, launch->params));
@@ -188,17 +164,45 @@ static topsel_status enqueue(cl_command_queue queue, cl_kernel kernel,
                              launch->local_bytes ? launch->local_bytes : sizeof(cl_uint4), NULL));
     const size_t group = launch->group_size, total = launch->groups * group;
     return TOPSEL_OPENCL(clEnqueueNDRangeKernel, queue, kernel, 1, NULL, &total, &group, 0, NULL,
-                         NULL);
+                         event);
 }
 
 static topsel_status launch_kernel(const topsel_queue *queue, void *function,
-                                   const topsel_launch *launch) {
+                                   const topsel_launch *launch, topsel_timer *timer) {
     opencl_session *session = queue->session;
+    cl_event event = NULL;
     pthread_mutex_lock(&session->arguments);
-    const topsel_status status = enqueue(queue->handle, function, launch);
+    const topsel_status status = enqueue(queue->handle, function, launch, timer ? &event : NULL);
     pthread_mutex_unlock(&session->arguments);
     TOPSEL_TRY(status);
+    if (timer)
+        timer->end = event;
     return keep_order(queue);
+}
+
+static bool read_timer(void *session, topsel_timer timer, bool wait, double *microseconds) {
+    (void)session;
+    cl_event event = timer.end;
+    cl_int progress = CL_COMPLETE;
+    cl_ulong start, finish;
+    if (wait)
+        topsel_cl.clWaitForEvents(1, &event);
+    else
+        topsel_cl.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress,
+                                 &progress, NULL);
+    if (progress == CL_COMPLETE &&
+        !topsel_cl.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start,
+                                           NULL) &&
+        !topsel_cl.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof finish, &finish,
+                                           NULL))
+        *microseconds = (double)(finish - start) / 1e3;
+    return progress <= CL_COMPLETE;
+}
+
+static void drop_timer(void *session, topsel_timer timer) {
+    (void)session;
+    if (timer.end)
+        topsel_cl.clReleaseEvent(timer.end);
 }
 
 static topsel_status wait_for(const topsel_queue *queue) {
@@ -234,7 +238,9 @@ const topsel_backend topsel_opencl_backend = {.name = "opencl",
                                               .launch = launch_kernel,
                                               .write = write_to,
                                               .read = read_from,
-                                              .wait = wait_for};
+                                              .wait = wait_for,
+                                              .read_timer = read_timer,
+                                              .drop_timer = drop_timer};
 
 topsel_status topsel_opencl_adopt(cl_command_queue queue, const topsel_context_options *options,
                                   topsel_context **context) {

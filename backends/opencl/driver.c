@@ -1,7 +1,6 @@
 /* Opens the ICD loader and lists its devices. */
 #include "driver.h"
 
-#include <CL/cl_ext.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,8 +12,14 @@ static topsel_device_list list;
 static const topsel_opencl_quirks quirks[] = {
     /* NVIDIA has no sub-group extension, but takes PTX shuffles. It reports groups of 256 for every
      * kernel, though 1024 launch whenever the registers allow, which the option makes sure of. */
-    {"cl_nv_compiler_options", TOPSEL_CAPABILITY_SHUFFLE, "-cl-nv-maxrregcount=64", true},
-    {NULL, 0, "", false}};
+    {CL_DEVICE_EXTENSIONS, "cl_nv_compiler_options", TOPSEL_CAPABILITY_SHUFFLE,
+     "-cl-nv-maxrregcount=64", .understates_group_size = true},
+    /* PoCL has a good disk cache, and compiles everything again when asked for a binary. */
+    {CL_DEVICE_VERSION, "PoCL", 0, "", .caches_itself = true},
+    {CL_DEVICE_VERSION, "pocl", 0, "", .caches_itself = true},
+    /* Oclgrind cannot interpret the intrinsics that its own optimiser and inliner produce. */
+    {CL_DEVICE_NAME, "Oclgrind", .build_options = "-cl-opt-disable -DTOPSEL_NO_INLINING"},
+    {.build_options = ""}};
 
 topsel_status topsel_opencl_status(const char *call, cl_int error) {
     if (error == CL_SUCCESS)
@@ -29,16 +34,11 @@ topsel_status topsel_opencl_status(const char *call, cl_int error) {
     TOPSEL_OPENCL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
 
 const topsel_opencl_quirks *topsel_opencl_quirks_of(cl_device_id device) {
-    char extensions[16384];
-    cl_uint nvidia_major = 0;
-    /* Shuffles with a member mask need compute capability 3 or later. */
-    topsel_cl.clGetDeviceInfo(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof nvidia_major,
-                              &nvidia_major, NULL);
-    if (nvidia_major < 3 || topsel_cl.clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS,
-                                                      sizeof extensions, extensions, NULL))
-        extensions[0] = '\0';
+    char answer[16384];
     const topsel_opencl_quirks *row = quirks;
-    while (row->extension && !strstr(extensions, row->extension))
+    while (row->mark &&
+           (topsel_cl.clGetDeviceInfo(device, row->query, sizeof answer, answer, NULL) ||
+            !strstr(answer, row->mark)))
         ++row;
     return row;
 }

@@ -6,16 +6,18 @@
 
 #include <topsel/topsel_opencl.h>
 
+// clang-format off
 #define TOPSEL_OPENCL_FUNCTIONS(f)                                                                 \
-    f(clGetPlatformIDs) f(clGetDeviceIDs) f(clGetDeviceInfo) f(clCreateContext) f(clRetainContext) \
-        f(clReleaseContext) f(clCreateCommandQueue) f(clRetainCommandQueue)                        \
-            f(clReleaseCommandQueue) f(clGetCommandQueueInfo) f(clCreateBuffer)                    \
-                f(clReleaseMemObject) f(clCreateProgramWithSource) f(clBuildProgram)               \
-                    f(clGetProgramBuildInfo) f(clReleaseProgram) f(clCreateKernel)                 \
-                        f(clReleaseKernel) f(clGetKernelWorkGroupInfo) f(clSetKernelArg)           \
-                            f(clEnqueueNDRangeKernel) f(clEnqueueBarrierWithWaitList)              \
-                                f(clEnqueueMarkerWithWaitList) f(clEnqueueWriteBuffer)             \
-                                    f(clEnqueueReadBuffer) f(clFlush) f(clFinish)
+    f(clGetPlatformIDs) f(clGetDeviceIDs) f(clGetDeviceInfo) f(clCreateContext)                    \
+    f(clRetainContext) f(clReleaseContext) f(clCreateCommandQueue) f(clRetainCommandQueue)         \
+    f(clReleaseCommandQueue) f(clGetCommandQueueInfo) f(clCreateBuffer) f(clReleaseMemObject)      \
+    f(clCreateProgramWithSource) f(clCreateProgramWithBinary) f(clBuildProgram)                    \
+    f(clGetProgramInfo) f(clGetProgramBuildInfo) f(clReleaseProgram) f(clCreateKernel)             \
+    f(clReleaseKernel) f(clGetKernelWorkGroupInfo) f(clSetKernelArg) f(clEnqueueNDRangeKernel)     \
+    f(clEnqueueBarrierWithWaitList) f(clEnqueueMarkerWithWaitList) f(clEnqueueWriteBuffer)         \
+    f(clEnqueueReadBuffer) f(clFlush) f(clFinish) f(clGetEventInfo) f(clGetEventProfilingInfo)     \
+    f(clWaitForEvents) f(clReleaseEvent)
+// clang-format on
 
 typedef struct {
     TOPSEL_OPENCL_FUNCTIONS(TOPSEL_FUNCTION_POINTER)
@@ -25,10 +27,11 @@ typedef struct {
 extern topsel_opencl_api topsel_cl;
 
 typedef struct {
-    const char *extension; /* marks the devices that the row is for */
+    cl_device_info query; /* the row is for devices whose answer to this contains `mark` */
+    const char *mark;
     uint32_t capabilities;
     const char *build_options;
-    bool understates_group_size;
+    bool understates_group_size, caches_itself;
 } topsel_opencl_quirks;
 
 const topsel_device_list *topsel_opencl_devices(void);

@@ -80,10 +80,11 @@ typedef struct topsel_switches {
 TOPSEL_API const char *topsel_strategy_at(size_t index);
 
 typedef enum topsel_log_level {
-    TOPSEL_LOG_DEFAULT = 0, /* as $TOPSEL_LOG says ("plans" or "launches"), else off */
+    TOPSEL_LOG_DEFAULT = 0, /* as $TOPSEL_LOG says ("plans", "launches" or "times"), else off */
     TOPSEL_LOG_OFF,
-    TOPSEL_LOG_PLANS,   /* the device, and each plan's description */
-    TOPSEL_LOG_LAUNCHES /* also each launch; this adds no synchronisation */
+    TOPSEL_LOG_PLANS,    /* the device, and each plan's description */
+    TOPSEL_LOG_LAUNCHES, /* also each launch */
+    TOPSEL_LOG_TIMES /* also each launch's device time, during a later call; no level ever waits */
 } topsel_log_level;
 
 /* Called on the thread that made the topsel call. `message` has no final newline. */
@@ -98,6 +99,10 @@ typedef struct topsel_context_options {
     topsel_log_level log_level;
     topsel_log_callback log; /* NULL writes to stderr */
     void *log_user;
+    bool profile; /* time every launch, for topsel_profile_read() */
+    /* Where built OpenCL kernels are kept; "" keeps none. NULL means $TOPSEL_CACHE_DIR, else
+     * "topsel" in $XDG_CACHE_HOME or ~/.cache. */
+    const char *cache_dir;
 } topsel_context_options;
 
 typedef struct topsel_context topsel_context;
@@ -107,10 +112,30 @@ typedef struct topsel_context topsel_context;
 TOPSEL_API topsel_status topsel_context_create(const topsel_context_options *options,
                                                topsel_context **context);
 
+/* A context that only plans, for a device that need not exist: its plans describe themselves, but
+ * it has no memory and runs nothing. `options` may be NULL, and names no device. */
+TOPSEL_API topsel_status topsel_context_imagine(const topsel_device *device,
+                                                const topsel_context_options *options,
+                                                topsel_context **context);
+
 /* Free the context's buffers first. Its plans may outlive this call. NULL is ignored. */
 TOPSEL_API void topsel_context_destroy(topsel_context *context);
 
 TOPSEL_API const topsel_device *topsel_context_device(const topsel_context *context);
+
+typedef struct topsel_launch_time {
+    const char *kernel;
+    uint64_t groups;
+    uint32_t group_size, local_bytes;
+    /* NaN where there is none: in a captured graph, or on an OpenCL queue that was made without
+     * CL_QUEUE_PROFILING_ENABLE. */
+    double microseconds;
+} topsel_launch_time;
+
+/* Takes up to `capacity` of the launches not yet read, oldest first, waiting for each to finish.
+ * The context must have the `profile` option; it keeps the latest 4096. */
+TOPSEL_API topsel_status topsel_profile_read(topsel_context *context, topsel_launch_time *times,
+                                             size_t capacity, size_t *count);
 
 /* ---- Streams and memory ---- */
 
@@ -217,11 +242,12 @@ typedef struct topsel_topk_options {
     topsel_tensor input;
     int axis; /* negative counts from the end; default -1 */
     int64_t k;
-    bool largest;            /* default true */
-    bool sorted;             /* default true; false leaves the order open, never the set */
-    bool pad;                /* allow k above the axis length */
-    bool input_indices;      /* runs bring `input_indices` */
-    topsel_type index_type;  /* of `indices` and `input_indices`: I32 (default) or I64 */
+    bool largest;           /* default true */
+    bool sorted;            /* default true; false leaves the order open, never the set */
+    bool pad;               /* allow k above the axis length */
+    topsel_type index_type; /* of `indices`: I32 (default) or I64 */
+    /* I32 or I64, and no wider than `index_type`, if runs bring `input_indices`; default 0. */
+    topsel_type input_index_type;
     topsel_type length_type; /* of `lengths`: I32 (default) or I64 */
     topsel_switches switches;
 } topsel_topk_options;
@@ -582,11 +608,23 @@ typedef struct topsel_head {
 /* Preset names. Returns NULL past the last. */
 TOPSEL_API const char *topsel_preset_at(size_t index);
 
+typedef struct topsel_preset_tensor {
+    const char *name;
+    const char *shape; /* such as "[batch, N, 7]"; the batch axis may be left out, or be 1 */
+    bool optional;
+} topsel_preset_tensor;
+
+/* The tensors that a preset takes. Returns NULL past the last, or if there is no such preset. */
+TOPSEL_API const topsel_preset_tensor *topsel_preset_tensor_at(const char *preset, size_t index);
+
 /* Resets an initialised `head` to a known network, deriving its views, rows, classes and batch
  * from the named tensors. Change any field afterwards. `tensors` must live until the head is
- * planned. On failure `head` is unchanged. */
+ * planned; with NULL and 0, only the options are set. On failure `head` is unchanged. */
 TOPSEL_API topsel_status topsel_head_preset(topsel_head *head, const char *preset,
                                             const topsel_head_tensor *tensors, int tensor_count);
+
+/* The numbers in each of the head's output boxes: 4, 5 or 7, or 0 if it has none. */
+TOPSEL_API int topsel_head_box_width(const topsel_head *head);
 
 /* Each output is optional and may be strided, so all can land in one array of your own structs.
  * Results are best first; unused slots hold index -1 and zeros. */

@@ -8,45 +8,50 @@
 #include <math.h>
 #include <string.h>
 
+/* A binding for another language defines this to export the calls from a file of its own. */
+#ifndef TOPSEL_INIT_API
+#define TOPSEL_INIT_API static inline
+#endif
+
 static inline void topsel_struct_init(void *options, size_t struct_size) {
     memset(options, 0, struct_size);
     memcpy(options, &struct_size, sizeof struct_size);
 }
 
-static inline void topsel_context_options_init(topsel_context_options *options) {
+TOPSEL_INIT_API void topsel_context_options_init(topsel_context_options *options) {
     topsel_struct_init(options, sizeof *options);
 }
 
-static inline void topsel_topk_options_init(topsel_topk_options *options) {
+TOPSEL_INIT_API void topsel_topk_options_init(topsel_topk_options *options) {
     topsel_struct_init(options, sizeof *options);
     options->axis = -1;
     options->largest = options->sorted = true;
     options->index_type = options->length_type = TOPSEL_I32;
 }
 
-static inline void topsel_topk_args_init(topsel_topk_args *args) {
+TOPSEL_INIT_API void topsel_topk_args_init(topsel_topk_args *args) {
     topsel_struct_init(args, sizeof *args);
 }
 
-static inline void topsel_gather_options_init(topsel_gather_options *options) {
+TOPSEL_INIT_API void topsel_gather_options_init(topsel_gather_options *options) {
     topsel_struct_init(options, sizeof *options);
 }
 
-static inline void topsel_gather_args_init(topsel_gather_args *args) {
+TOPSEL_INIT_API void topsel_gather_args_init(topsel_gather_args *args) {
     topsel_struct_init(args, sizeof *args);
 }
 
-static inline void topsel_sort_options_init(topsel_sort_options *options) {
+TOPSEL_INIT_API void topsel_sort_options_init(topsel_sort_options *options) {
     topsel_struct_init(options, sizeof *options);
     options->axis = -1;
     options->index_type = options->offset_type = TOPSEL_I32;
 }
 
-static inline void topsel_sort_args_init(topsel_sort_args *args) {
+TOPSEL_INIT_API void topsel_sort_args_init(topsel_sort_args *args) {
     topsel_struct_init(args, sizeof *args);
 }
 
-static inline void topsel_stage_init(topsel_stage *stage) {
+TOPSEL_INIT_API void topsel_stage_init(topsel_stage *stage) {
     memset(stage, 0, sizeof *stage);
     stage->overlap = stage->sigma = 0.5F;
     stage->reach = INFINITY;
@@ -54,7 +59,7 @@ static inline void topsel_stage_init(topsel_stage *stage) {
     stage->max_kept = TOPSEL_UNLIMITED;
 }
 
-static inline void topsel_nms_options_init(topsel_nms_options *options) {
+TOPSEL_INIT_API void topsel_nms_options_init(topsel_nms_options *options) {
     topsel_struct_init(options, sizeof *options);
     topsel_stage_init(&options->stage);
     options->score_type = TOPSEL_F32;
@@ -62,19 +67,19 @@ static inline void topsel_nms_options_init(topsel_nms_options *options) {
     options->label_type = options->length_type = options->index_type = TOPSEL_I32;
 }
 
-static inline void topsel_nms_args_init(topsel_nms_args *args) {
+TOPSEL_INIT_API void topsel_nms_args_init(topsel_nms_args *args) {
     topsel_struct_init(args, sizeof *args);
 }
 
-static inline void topsel_iou_options_init(topsel_iou_options *options) {
+TOPSEL_INIT_API void topsel_iou_options_init(topsel_iou_options *options) {
     topsel_struct_init(options, sizeof *options);
 }
 
-static inline void topsel_iou_args_init(topsel_iou_args *args) {
+TOPSEL_INIT_API void topsel_iou_args_init(topsel_iou_args *args) {
     topsel_struct_init(args, sizeof *args);
 }
 
-static inline void topsel_head_init(topsel_head *head) {
+TOPSEL_INIT_API void topsel_head_init(topsel_head *head) {
     topsel_struct_init(head, sizeof *head);
     head->batch = head->segment_count = 1;
     for (int i = 0; i < TOPSEL_MAX_SEGMENTS; ++i)
@@ -91,7 +96,7 @@ static inline void topsel_head_init(topsel_head *head) {
     head->index_type = TOPSEL_I32;
 }
 
-static inline void topsel_detect_args_init(topsel_detect_args *args) {
+TOPSEL_INIT_API void topsel_detect_args_init(topsel_detect_args *args) {
     topsel_struct_init(args, sizeof *args);
 }
 

@@ -24,8 +24,9 @@ static topsel_status bind_all(topsel_access *access, const topk_state *state,
                               const topsel_topk_args *args, const topsel_form *input, int64_t k,
                               topsel_operand *operands) {
     const size_t index_bytes = topsel_type_size(state->options.index_type);
-    const topsel_form ties = topsel_dense_form(index_bytes, input->rank, input->shape);
-    topsel_form indices = ties;
+    const topsel_form ties = topsel_dense_form(topsel_type_size(state->options.input_index_type),
+                                               input->rank, input->shape);
+    topsel_form indices = topsel_dense_form(index_bytes, input->rank, input->shape);
     indices.shape[state->options.axis] = k;
     const topsel_form values = topsel_dense_form(input->element_bytes, input->rank, indices.shape);
     TOPSEL_TRY(topsel_bind(access, "indices", &indices, args->indices, TOPSEL_WRITE,
@@ -35,11 +36,11 @@ static topsel_status bind_all(topsel_access *access, const topk_state *state,
     TOPSEL_TRY(
         topsel_bind(access, "input", input, args->input, TOPSEL_READ, &operands[TOPSEL_RANK_KEYS]));
     TOPSEL_TRY(bind_lengths(access, state, input, args->lengths, &operands[TOPSEL_RANK_LENGTHS]));
-    if (state->options.input_indices)
+    if (state->options.input_index_type)
         return topsel_bind(access, "input_indices", &ties, args->input_indices, TOPSEL_READ,
                            &operands[TOPSEL_RANK_TIES]);
     TOPSEL_REQUIRE(!args->input_indices.buffer.handle,
-                   "input_indices is given, but the plan's input_indices option is off");
+                   "input_indices is given, but the plan has no input_index_type");
     return TOPSEL_OK;
 }
 
@@ -66,7 +67,8 @@ static topsel_status schedule_topk(topsel_schedule *schedule, const void *any, c
     job.params.length = (uint32_t)TOPSEL_MAX(n, k);
     job.params.index_bytes = (uint32_t)topsel_type_size(options->index_type);
     job.params.length_bytes = (uint32_t)topsel_type_size(options->length_type);
-    job.item_words += options->input_indices;
+    job.params.tie_bytes = (uint32_t)topsel_type_size(options->input_index_type);
+    job.item_words += job.params.tie_bytes > 0;
     job.sorted = options->sorted;
     return topsel_schedule_task(schedule, TOPSEL_TASK_TOPK, &job);
 }
@@ -82,6 +84,10 @@ topsel_status topsel_topk_plan(topsel_context *context, const topsel_topk_option
     TOPSEL_TRY(topsel_check_size("k", options->k));
     TOPSEL_TRY(topsel_check_index_type("index_type", options->index_type));
     TOPSEL_TRY(topsel_check_index_type("length_type", options->length_type));
+    TOPSEL_REQUIRE(!options->input_index_type || options->input_index_type == TOPSEL_I32 ||
+                       options->input_index_type == options->index_type,
+                   "input_index_type is %d, not 0, TOPSEL_I32 or the index_type",
+                   (int)options->input_index_type);
     const topsel_plan_request request = {&topk, options->switches, &state, sizeof state, NULL, 0};
     return topsel_plan_create(context, &request, plan);
 }
