@@ -2,7 +2,7 @@ project('topsel', 'c',
         version: '0.1.0',
         license: 'Apache-2.0',
         meson_version: '>= 1.0',
-        default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3'])
+        default_options: ['c_std=c11', 'cpp_std=c++17', 'buildtype=release', 'warning_level=3'])
 
 cc = meson.get_compiler('c')
 python = find_program('python3')
@@ -57,6 +57,10 @@ if jansson.found()
 endif
 if get_option('python') != 'no'
   subdir('python/topsel')
+endif
+
+if get_option('bench')
+  subdir('bench')
 endif
 
 # Only the tests and examples link these, as a caller would.

@@ -37,3 +37,19 @@ if find_program('oclgrind', required: false).found()
   test('oclgrind', find_program('oclgrind.sh'), args: suite, suite: 'oclgrind', timeout: 900,
        priority: 1)
 endif
+
+shared_library('wrong_compiler', 'wrong_compiler.c', dependencies: opencl,
+               link_args: ['-Wl,--no-as-needed', '-lOpenCL'])
+
+if get_option('python') == 'build'
+  python_environment = {'PYTHONPATH': meson.project_build_root() / 'python',
+                        'TOPSEL_BUILD': meson.project_build_root()}
+  python_tests = {'detect.py': ['examples/detect.py'], 'package': ['-m', 'pytest', 'python/tests'],
+                  'install': ['-m', 'pytest', 'tests/test_install.py']}
+  python_tests += jansson.found() ? {'tool': ['-m', 'pytest', 'tests/test_tool.py']} : {}
+  python_tests += get_option('bench') ? {'bench': ['-m', 'pytest', 'tests/test_bench.py']} : {}
+  foreach name, arguments : python_tests
+    test(name, py, args: arguments, suite: 'python', env: python_environment, timeout: 900,
+         workdir: meson.project_source_root())
+  endforeach
+endif

@@ -87,11 +87,14 @@ class Call:
         self.input(data, layout)
 
     def make_plan(self, context: Any, options: Any) -> "Call":
+        """Replaces the plan, if there is one."""
         made = ffi.new("topsel_plan **")
         check(getattr(lib, f"topsel_{self.operation}_plan")(context, options, made))
+        if self.plan is None:
+            self._slots.append((ffi.cast("uintptr_t *", self.workspace), 0))
+        lib.topsel_plan_destroy(self.plan or ffi.NULL)
         self.plan, self.options = made[0], options
         self.workspace_size = self.workspace.size = lib.topsel_plan_workspace_size(self.plan)
-        self._slots.append((ffi.cast("uintptr_t *", self.workspace), 0))
         return self
 
     def enqueue(self, addresses: Sequence[int], stream: int | None) -> None:

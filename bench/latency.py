@@ -1,0 +1,87 @@
+"""Host-side costs: what Python adds to a call, and how long a first run takes."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import topsel
+
+from .boxes import Nms, Pillars, Yolo
+from .case import Case, Result
+from .devices import Device, open_device
+from .ranking import Sort, TopK
+from .torch_peers import torch
+
+DETECTOR = topsel.Detector("yolov8", iou_threshold=0.5)
+CALLS: list[tuple[Case, Callable[..., Any]]] = [
+    (TopK((64, 6144), 768), lambda x: topsel.topk(x, 768)),
+    (Sort((1, 1024)), lambda keys, values: topsel.sort(keys, values=values)),
+    (Nms(1000, 30), lambda boxes, scores: topsel.nms(boxes, scores, 0.5, padded=True)),
+    (Yolo(1, 300, 20), lambda output: DETECTOR(output=output)),
+]
+FIRST_RUNS: list[Case] = [TopK((64, 131072), 50), Pillars(216, 248, 40)]
+
+
+def host_time(run: Callable[[], Any], wait: Callable[[], Any]) -> float:
+    """Batches are short enough that the driver's queue never fills."""
+    times = []
+    for _ in range(30):
+        wait()
+        start = time.perf_counter()
+        for _ in range(20):
+            run()
+        times.append((time.perf_counter() - start) / 20)
+    return statistics.median(times) * 1e6
+
+
+def frameworks(device: Device) -> Iterator[tuple[str, Callable[[Any], Any], Callable[[], Any]]]:
+    """The name of each that is installed, how it uploads, and how it waits."""
+    if torch and torch.cuda.is_available():
+        yield "torch", lambda array: torch.tensor(array, device=device.info.id), torch.cuda.synchronize
+    if find_spec("cupy"):
+        cupy = import_module("cupy")
+        yield "CuPy", cupy.asarray, cupy.cuda.runtime.deviceSynchronize
+
+
+def python_calls(device: Device) -> Iterator[Result]:
+    """The floor is the C call's host time, and the target is 15 microseconds above it."""
+    for case, function in CALLS if device.is_cuda else []:
+        inputs = case.make_inputs()
+        resident = case.upload(device, inputs)
+        call = case.plan(device.context, [each.layout for each in resident])
+        floor = host_time(device.bind(call, resident)[0], device.wait)
+        for name, upload, wait in frameworks(device):
+            arrays = [upload(array) for array in inputs]
+            took = host_time(lambda: function(*arrays), wait)  # noqa: B023
+            yield Result("latency", f"{name}: {case.name}", device.info.id, took, floor, {}, floor + 15, 0, 0, [])
+
+
+def first_runs(device: Device) -> Iterator[Result]:
+    """Each is a new process. On OpenCL, the first of two has every kernel cache empty."""
+    targets = {"first run": 50e3} if device.is_cuda else {"first run, cold": 15e6, "first run, warm": 0.5e6}
+    for index, case in enumerate(FIRST_RUNS):
+        with tempfile.TemporaryDirectory() as folder:
+            caches = {"TOPSEL_CACHE_DIR": folder, "POCL_CACHE_DIR": folder, "CUDA_CACHE_DISABLE": "1"}
+            command = [sys.executable, "-m", __name__, device.info.id, str(index)]
+            for name, target in targets.items():
+                took = float(subprocess.check_output(command, env=os.environ | caches))
+                yield Result("latency", f"{name}: {case.name}", device.info.id, took, 0, {}, target, 0, 0, [])
+
+
+def print_first_run(name: str, case: Case) -> None:
+    device = open_device(name, {})
+    resident = case.upload(device, case.make_inputs())
+    start = time.perf_counter()
+    device.bind(case.plan(device.context, [each.layout for each in resident]), resident)
+    print((time.perf_counter() - start) * 1e6)
+
+
+if __name__ == "__main__":
+    print_first_run(sys.argv[1], FIRST_RUNS[int(sys.argv[2])])

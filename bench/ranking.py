@@ -1,0 +1,166 @@
+"""Cases of top-k, sort and gather."""
+
+import ctypes
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from topsel import _calls
+from topsel._owned import Owned
+from topsel._plans import Call
+
+from .case import Case, Copies
+from .devices import Device, pointer, succeed, wall_time
+from .keys import comparable, describe, make_keys
+from .torch_peers import time_torch, where
+
+
+def with_scratch(device: Device, function: Any, *arguments: Any) -> Callable[[], Any]:
+    """A CUB call, with the scratch memory that it asks for."""
+    size = ctypes.c_size_t()
+    plain = [pointer(each) if isinstance(each, Owned) else each for each in arguments]
+    succeed(function(None, ctypes.byref(size), *plain))
+    scratch = device.scratch(size.value)
+    return lambda: function(pointer(scratch), ctypes.byref(size), *plain)
+
+
+def falls(values: Any, indices: Any) -> bool:
+    """Whether each row falls, with ties in rising order of index."""
+    before, after = values[..., :-1], values[..., 1:]
+    return bool(((before > after) | (before == after) & (np.diff(indices) > 0)).all())
+
+
+@dataclass
+class TopK(Case):
+    shape: tuple[int, ...]
+    k: int
+    axis: int = -1
+    dtype: str = "float32"
+    pattern: str = "normal"
+    is_sorted: bool = True
+
+    @property
+    def name(self) -> str:
+        axis = "" if self.axis == -1 else f", axis {self.axis}"
+        order = "" if self.is_sorted else ", unsorted"
+        return f"top-k {describe(self.shape, self.dtype, self.pattern)}{axis}, k {self.k}{order}"
+
+    def make_inputs(self) -> list[Any]:
+        return [make_keys(self.shape, self.dtype, self.pattern, self.seed, self.axis)]
+
+    def upload(self, device: Device, inputs: list[Any]) -> list[Owned]:
+        if self.pattern != "unaligned":
+            return super().upload(device, inputs)
+        padded = device.upload(np.concatenate([inputs[0].ravel()[:1], inputs[0].ravel()]))
+        padded.layout = padded.layout.like(self.shape)
+        return [padded]
+
+    def plan(self, context: Any, layouts: list[Any]) -> Call:
+        call = _calls.topk(context, [*layouts, None, None], self.k, self.axis, True, self.is_sorted, "int32")
+        call.args.input.buffer.offset = layouts[0].itemsize * (self.pattern == "unaligned")
+        return call
+
+    def verify(self, call: Call, inputs: list[Any], outputs: list[Any]) -> bool:
+        """The results are distinct elements in order, and exactly k elements reach the last."""
+        keys, values, indices = (np.moveaxis(comparable(a), self.axis, -1) for a in inputs + outputs)
+        if not self.is_sorted:
+            order = np.lexsort((-indices, values))[..., ::-1]
+            values, indices = (np.take_along_axis(a, order, -1) for a in (values, indices))
+        last, positions = values[..., -1:], np.arange(keys.shape[-1], dtype=np.int32)
+        reaching = np.count_nonzero((keys > last) | (keys == last) & (positions <= indices[..., -1:]))
+        found = np.take_along_axis(keys, indices, -1)
+        return reaching == indices.size and np.array_equal(found, values) and falls(values, indices)
+
+    def time_peers(self, device: Device, inputs: list[Any], copies: Copies) -> Iterator[tuple[str, float]]:
+        k, axis, is_sorted = self.k, self.axis, self.is_sorted
+        if place := where(device):
+            yield time_torch("torch", lambda x: x.topk(k, axis, sorted=is_sorted), inputs, place)
+        if place and axis != -1:
+            yield time_torch("torch transposed", lambda x: x.transpose(axis, -1).contiguous().topk(k), inputs, place)
+        one_row = inputs[0].size == self.shape[axis] and self.dtype == "float32"
+        if one_row and not is_sorted and hasattr(device.native, "bench_cub_topk"):
+            outputs = device.scratch(4 * k), device.scratch(4 * k)
+            topk = partial(with_scratch, device, device.native.bench_cub_topk)
+            yield "CUB", device.time([topk(keys, *outputs, inputs[0].size, k) for (keys,) in copies])
+
+
+@dataclass
+class Sort(Case):
+    """Each key carries its position as a 32-bit value."""
+
+    shape: tuple[int, int]
+    dtype: str = "float32"
+    pattern: str = "normal"
+
+    @property
+    def name(self) -> str:
+        return f"sort {describe(self.shape, self.dtype, self.pattern)}"
+
+    def make_inputs(self) -> list[Any]:
+        positions = np.tile(np.arange(self.shape[1], dtype=np.int32), (self.shape[0], 1))
+        return [make_keys(self.shape, self.dtype, self.pattern, self.seed), positions]
+
+    def plan(self, context: Any, layouts: list[Any]) -> Call:
+        return _calls.sort(context, [*layouts, None], -1, False)
+
+    def verify(self, call: Call, inputs: list[Any], outputs: list[Any]) -> bool:
+        keys, ordered, positions = comparable(inputs[0]), comparable(outputs[0]), outputs[1]
+        found = np.take_along_axis(keys, positions, -1)
+        return np.array_equal(found, ordered) and falls(ordered[:, ::-1], -positions[:, ::-1])
+
+    def time_floor(self, device: Device, copies: Copies) -> float:
+        sources = [[copy[i] for copy in copies] for i in range(2)]
+        return sum(device.floor(each, each[0].layout.span, copy=True) for each in sources)
+
+    def time_peers(self, device: Device, inputs: list[Any], copies: Copies) -> Iterator[tuple[str, float]]:
+        if place := where(device):
+            yield time_torch("torch", lambda x: x.sort(stable=True), inputs[:1], place)
+        (rows, n), count = self.shape, inputs[0].size
+        ordered, moved = (device.scratch(array.nbytes) for array in inputs)
+        if device.is_cuda and self.dtype in ("float32", "uint64"):
+            offsets = device.upload(np.arange(rows + 1, dtype=np.int32) * n)
+            for method in (0,) if rows == 1 else (1, 2):
+                sort = partial(with_scratch, device, partial(device.native.bench_cub_sort, method))
+                rest = count, rows, offsets
+                runs = [sort(inputs[0].itemsize, keys, ordered, values, moved, *rest) for keys, values in copies]
+                yield ("CUB wall", wall_time(runs, device.wait)) if method == 2 else ("CUB", device.time(runs))
+        if hasattr(device.native, "bench_boost_sort") and (rows, self.dtype) == (1, "float32"):
+            boost = device.native.bench_boost_sort
+            ends = pointer(ordered), pointer(moved), ctypes.c_size_t(count)
+            yield "Boost.Compute", device.time([partial(boost, *map(pointer, copy), *ends) for copy in copies])
+
+
+@dataclass
+class Gather(Case):
+    batch: int
+    rows: int
+    picks: int
+    row_bytes: int
+
+    @property
+    def name(self) -> str:
+        return f"gather {self.batch} x {self.picks} of {self.rows} rows of {self.row_bytes} bytes"
+
+    def make_inputs(self) -> list[Any]:
+        table = make_keys((self.batch, self.rows, self.row_bytes), "uint8", "normal", self.seed)
+        order = make_keys((self.batch, self.rows), "float32", "normal", self.seed).argsort()
+        return [table, order[:, : self.picks].astype(np.int32)]
+
+    def plan(self, context: Any, layouts: list[Any]) -> Call:
+        return _calls.gather(context, layouts)
+
+    def verify(self, call: Call, inputs: list[Any], outputs: list[Any]) -> bool:
+        return np.array_equal(inputs[0][np.arange(self.batch)[:, None], inputs[1]], outputs[0])
+
+    def time_floor(self, device: Device, copies: Copies) -> float:
+        size = self.batch * self.picks * self.row_bytes
+        return device.floor([copy[0] for copy in copies], size, copy=True)
+
+    def time_peers(self, device: Device, inputs: list[Any], copies: Copies) -> Iterator[tuple[str, float]]:
+        if place := where(device):
+            rows = inputs[1] + np.arange(self.batch)[:, None] * self.rows
+            arrays = [inputs[0].reshape(-1, self.row_bytes), rows.ravel()]
+            yield time_torch("torch", lambda x, picks: x.index_select(0, picks), arrays, place)

@@ -1,0 +1,39 @@
+"""The benchmark runs, and its checks can fail."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from bench.case import Result
+from bench.ranking import Sort, TopK
+from bench.report import table
+
+
+def test_fresh_cases_and_a_detection_are_checked_and_timed(tmp_path):
+    def bench(*arguments):
+        path = tmp_path / "results.json"
+        subprocess.run([sys.executable, "-m", "bench", *arguments, "--json", path], check=True)
+        return [Result(**row) for row in json.loads(path.read_text())["results"]]
+
+    results = bench("fresh-topk", "fresh-sort", "fresh-nms", "--count", "2", "--elements", "20000")
+    results += bench("E", "--only", "300 pass")
+    assert len(results) == 7
+    assert all(result.time > 0 and result.floor > 0 and result.launches for result in results)
+    assert "| yolov8 1 x 8400 x 80, 300 pass |" in table(results)
+
+
+@pytest.mark.parametrize(
+    ("indices", "right"), [([1, 3, 0], True), ([3, 1, 0], False), ([1, 3, 2], False), ([1, 1, 0], False)]
+)
+def test_the_topk_check_knows_the_order_of_ties(indices, right):
+    keys = np.array([5, 9, 5, 9], "f4")
+    assert TopK((4,), 3).verify(None, [keys], [keys[indices], np.array(indices)]) == right
+
+
+@pytest.mark.parametrize(("order", "right"), [([0, 2, 1], True), ([2, 0, 1], False), ([0, 0, 1], False)])
+def test_the_sort_check_knows_stability(order, right):
+    keys = np.array([[5, 9, 5]], "f4")
+    assert Sort((1, 3)).verify(None, [keys], [keys[:, order], np.array([order])]) == right

@@ -1,0 +1,110 @@
+"""The topsel command, from the build folder that TOPSEL_BUILD names."""
+
+import json
+import os
+import pty
+import subprocess
+from pathlib import Path
+
+import pytest
+
+BUILD = Path(os.environ.get("TOPSEL_BUILD", "build")).resolve()
+
+
+def topsel(*arguments, status=0, **environment):
+    result = subprocess.run(
+        [BUILD / "tools/topsel", *arguments], capture_output=True, text=True, env=os.environ | environment
+    )
+    assert result.returncode == status, result.stdout + result.stderr
+    return result
+
+
+def as_json(*arguments, **keywords):
+    return json.loads(topsel(*arguments, "--json", **keywords).stdout)
+
+
+@pytest.mark.parametrize("command", ["devices", "plan", "presets", "selftest"])
+def test_each_command_has_help(command):
+    assert command in topsel("--help").stdout
+    assert f"usage: topsel {command}" in topsel(command, "--help").stdout
+
+
+def test_devices_marks_one_default():
+    (default,) = [device for device in as_json("devices") if device["default"]]
+    assert f"* {default['id']}" in topsel("devices").stdout
+    assert default["local_memory"] >= 4096
+
+
+def test_presets_have_tensors_and_defaults():
+    (ssd,) = as_json("presets", "ssd")
+    assert ssd in as_json("presets")
+    assert ssd["tensors"][1] == {"name": "boxes", "shape": "[batch, N, 4]", "optional": False}
+    assert (ssd["defaults"]["iou_threshold"], ssd["defaults"]["max_out"]) == (0.6, 100)
+    assert "[batch, 4 + C, N]" in topsel("presets").stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "strategy"),
+    [
+        ("topk 2x6145x64:bf16 --k 768 --axis 1", "strategy topk_"),
+        ("topk 64x6144 --k 8 --unsorted --strategy topk_sort", "strategy topk_sort"),
+        ("sort 100000:u64 --payload 8 --segments 10", "strategy sort_"),
+        ("nms 2x1000x7 --max-out 50", "strategy nms_"),
+        ("yolov8 output=1x84x8400:f16", "strategy filter_"),
+    ],
+)
+def test_an_imagined_device_needs_no_driver(words, strategy):
+    limits = "--local-memory", "16K", "--compute-units", "5"
+    no_driver = {"TOPSEL_OPENCL_LIBRARY": "/nonexistent", "CUDA_VISIBLE_DEVICES": ""}
+    plan = as_json("plan", *words.split(), *limits, **no_driver)
+    assert "imagined: 5 compute units, 16384 local bytes" in plan["description"][0]
+    assert plan["description"][1].startswith(strategy)
+    assert plan["description"][-1] == f"workspace: {plan['workspace_bytes']} bytes"
+
+
+def test_a_plan_is_for_the_default_device():
+    (default,) = [device for device in as_json("devices") if device["default"]]
+    assert f"sort on {default['id']}: " in topsel("plan", "sort", "100").stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("rank", 'no command "rank"'),
+        ("devices --all", "no option --all"),
+        ("devices cuda", '"cuda" was not expected'),
+        ("presets yolo", '"yolo"'),
+        ("selftest --cases 0", '--cases is "0"'),
+        ("selftest --seed", "--seed needs a value"),
+        ("plan", "needs an operation"),
+        ("plan topk 10", "needs --k"),
+        ("plan topk 3 --k 4", "k is 4, but the axis has 3"),
+        ("plan topk 3x --k 1", 'a size is ""'),
+        ("plan topk 3:half --k 1", '"half"'),
+        ("plan sort 10 --k 1", "sort has no use for --k"),
+        ("plan sort 10 --local-memory 1K", "local_memory is 1024"),
+        ("plan ssd scores=10x3", '"boxes"'),
+        ("plan ssd 10x3", "NAME=SHAPE"),
+    ],
+)
+def test_mistakes_are_named(words, message):
+    result = topsel(*words.split(), status=2)
+    assert message in result.stderr
+    assert not result.stdout
+
+
+def test_selftest_passes_and_shows_progress_only_on_a_terminal():
+    result = topsel("selftest", "--json")
+    report = json.loads(result.stdout)
+    assert report["passed"] and len(report["strategies"]) >= 8 and not result.stderr
+    screen, terminal = pty.openpty()
+    subprocess.run([BUILD / "tools/topsel", "selftest", "--cases", "2"], stderr=terminal, check=True)
+    assert b"2 of 2" in os.read(screen, 4096)
+
+
+def test_selftest_fails_when_a_kernel_is_wrong():
+    wrong = {"TOPSEL_OPENCL_LIBRARY": str(BUILD / "tests/libwrong_compiler.so"), "TOPSEL_CACHE_DIR": ""}
+    report = as_json("selftest", "--device", "opencl:0", "--cases", "3", status=1, **wrong)
+    results = {row["strategy"]: row for row in report["strategies"]}
+    assert not report["passed"] and results["iou_squares"]["passed"]
+    assert ", not " in results["topk_best"]["failure"] and "seed" in results["topk_best"]["failure"]

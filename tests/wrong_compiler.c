@@ -1,0 +1,19 @@
+/* An OpenCL library that is the real one, but for miscompiling one comparison. */
+#include <CL/cl.h>
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
+                                     const size_t *lengths, cl_int *errcode_ret) {
+    __typeof__(clCreateProgramWithSource) *real;
+    void *found = dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), "clCreateProgramWithSource");
+    memcpy(&real, &found, sizeof real);
+    char *source = strdup(strings[0]);
+    char *comparison = strstr(source, "a.word[w] < b.word[w]");
+    if (comparison)
+        comparison[strlen("a.word[w] ")] = '>';
+    cl_program program = real(context, count, &(const char *){source}, lengths, errcode_ret);
+    free(source);
+    return program;
+}
