@@ -8,7 +8,6 @@ from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
-
 import topsel
 from topsel._library import c_string, context_of, lib, text
 
@@ -22,7 +21,8 @@ from .torch_peers import torch, torchvision
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        "scripts/bench", description="Checks and times topsel, the memory floor and each peer present."
+        "scripts/bench",
+        description="Checks and times topsel, the memory floor and each peer present.",
     )
     names = [*TABLES, *FRESH, "latency"]
     parser.add_argument("tables", nargs="*", help=f"{', '.join(names)} (default: A to E)")
@@ -48,14 +48,22 @@ def chosen_cases(arguments: argparse.Namespace) -> Iterator[tuple[str, Case]]:
         cases = list(TABLES[table]()) if table in TABLES else []
         if table in FRESH:
             cases = [FRESH[table](rng, arguments.elements) for _ in range(arguments.count)]
-        yield from ((table, replace(c, seed=arguments.seed)) for c in cases if arguments.only in c.name)
+        yield from (
+            (table, replace(c, seed=arguments.seed)) for c in cases if arguments.only in c.name
+        )
 
 
-def relative_target(result: Result, case: Case, earlier: list[Result], devices: list[Device]) -> float | None:
+def relative_target(
+    result: Result, case: Case, earlier: list[Result], devices: list[Device]
+) -> float | None:
     """The target of a case that is judged against another measurement of the same run."""
     names = {device.info.id: device.info.name for device in devices}
     for other in reversed(earlier):
-        if other.case == case.name and other.device.startswith("cuda") and names[other.device] == names[result.device]:
+        if (
+            other.case == case.name
+            and other.device.startswith("cuda")
+            and names[other.device] == names[result.device]
+        ):
             return 1.25 * other.time + 4 * result.launches
         if case.baseline and (other.case, other.device) == (case.baseline.name, result.device):
             return min([3 * other.time, *result.peers.values()])
@@ -64,13 +72,23 @@ def relative_target(result: Result, case: Case, earlier: list[Result], devices: 
 
 def print_results(results: list[Result]) -> None:
     width = max(len(result.case) for result in results)
-    print(f"{'case':{width}} {'device':8} {'us':>8} {'floor':>7} {'target':>8} {'/target':>7} {'speed-up':>8}  best peer")
+    print(
+        f"{'case':{width}} {'device':8} {'us':>8} {'floor':>7} {'target':>8} {'/target':>7} {'speed-up':>8}  best peer"
+    )
     for r in sorted(results, key=lambda result: -result.shortfall):
         target = f"{r.target:8.1f} {r.shortfall:7.2f}" if r.target else " " * 16
-        peer = f"{r.best_peer[1] / r.time:7.1f}x  {r.best_peer[1]:.1f} {r.best_peer[0]}" if r.best_peer else ""
-        print(f"{r.case:{width}} {r.device:8} {r.time:8.1f} {r.floor:7.1f} {target} {peer}".rstrip())
+        peer = (
+            f"{r.best_peer[1] / r.time:7.1f}x  {r.best_peer[1]:.1f} {r.best_peer[0]}"
+            if r.best_peer
+            else ""
+        )
+        print(
+            f"{r.case:{width}} {r.device:8} {r.time:8.1f} {r.floor:7.1f} {target} {peer}".rstrip()
+        )
     if ratios := [r.best_peer[1] / r.time for r in results if r.best_peer]:
-        print(f"speed-up on the best peer: {geometric_mean(ratios):.2f}x (geometric mean), least {min(ratios):.2f}x")
+        print(
+            f"speed-up on the best peer: {geometric_mean(ratios):.2f}x (geometric mean), least {min(ratios):.2f}x"
+        )
 
 
 def main() -> None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-
 from topsel import _calls, _head
 from topsel._plans import Call
 
@@ -31,7 +30,9 @@ class BoxCase(Case):
         self._expected = self._expected or self.expect(call.options, inputs, outputs)
         return all(a.tobytes() == b.tobytes() for a, b in zip(self._expected, outputs, strict=True))
 
-    def time_peers(self, device: Device, inputs: list[Any], copies: Copies) -> Iterator[tuple[str, float]]:
+    def time_peers(
+        self, device: Device, inputs: list[Any], copies: Copies
+    ) -> Iterator[tuple[str, float]]:
         if torchvision and (place := where(device)):
             yield time_torch("torchvision", self.with_torchvision, inputs, place, synchronises=True)
 
@@ -61,12 +62,18 @@ class Nms(BoxCase):
         return _calls.nms(context, [*layouts, None, None][:4], threshold, None, self.rotated, False)
 
     def expect(self, options: Any, inputs: list[Any], like: list[Any]) -> list[Any]:
-        return oracle.expected_nms(options, inputs[0], inputs[1], inputs[2] if self.by_class else None, like)
+        return oracle.expected_nms(
+            options, inputs[0], inputs[1], inputs[2] if self.by_class else None, like
+        )
 
     def with_torchvision(self, *tensors: Any) -> Any:
-        return (torchvision.ops.batched_nms if self.by_class else torchvision.ops.nms)(*tensors, 0.5)
+        return (torchvision.ops.batched_nms if self.by_class else torchvision.ops.nms)(
+            *tensors, 0.5
+        )
 
-    def time_peers(self, device: Device, inputs: list[Any], copies: Copies) -> Iterator[tuple[str, float]]:
+    def time_peers(
+        self, device: Device, inputs: list[Any], copies: Copies
+    ) -> Iterator[tuple[str, float]]:
         if not self.rotated:
             yield from super().time_peers(device, inputs, copies)
 
@@ -89,7 +96,9 @@ class Yolo(Detection):
 
     def make_inputs(self) -> list[Any]:
         rng = np.random.default_rng(self.seed)
-        images = [scenes.yolo_output(rng, 8400, 80, self.passing, self.objects) for _ in range(self.batch)]
+        images = [
+            scenes.yolo_output(rng, 8400, 80, self.passing, self.objects) for _ in range(self.batch)
+        ]
         return [np.ascontiguousarray(images)]
 
     def plan(self, context: Any, layouts: list[Any]) -> Call:
@@ -101,7 +110,9 @@ class Yolo(Detection):
             scores, labels = output[4:].max(0)
             rows = (scores > 0.25).nonzero()[:, 0]
             boxes = torchvision.ops.box_convert(output[:4, rows].T, "cxcywh", "xyxy")
-            results.append(boxes[torchvision.ops.batched_nms(boxes, scores[rows], labels[rows], 0.5)[:300]])
+            results.append(
+                boxes[torchvision.ops.batched_nms(boxes, scores[rows], labels[rows], 0.5)[:300]]
+            )
         return results
 
 
@@ -131,5 +142,7 @@ class Pillars(Detection):
         sizes = t[:, 3:6].exp() * anchors[:, 3:6]
         yaws = t[:, 6:] + anchors[:, 6:] + torch.pi * (directions[:, 1:] <= directions[:, :1])
         reach = (sizes[:, :2] * yaws.cos().abs() + sizes[:, :2].flip(1) * yaws.sin().abs()) / 2
-        kept = torchvision.ops.nms(torch.cat([centres - reach, centres + reach], 1), best[rows].sigmoid(), 0.5)
+        kept = torchvision.ops.nms(
+            torch.cat([centres - reach, centres + reach], 1), best[rows].sigmoid(), 0.5
+        )
         return torch.cat([centres, sizes, yaws], 1)[kept[:4096]]

@@ -64,7 +64,9 @@ class Case(ABC):
     def verify(self, call: Call, inputs: list[Any], outputs: list[Any]) -> bool: ...
 
     @abstractmethod
-    def time_peers(self, device: Device, inputs: list[Any], copies: Copies) -> Iterator[tuple[str, float]]: ...
+    def time_peers(
+        self, device: Device, inputs: list[Any], copies: Copies
+    ) -> Iterator[tuple[str, float]]: ...
 
     def time_floor(self, device: Device, copies: Copies) -> float:
         return device.floor([copy[0] for copy in copies], copies[0][0].layout.span, copy=False)
@@ -73,7 +75,9 @@ class Case(ABC):
         return [device.upload(array) for array in inputs]
 
 
-def measure(table: str, case: Case, devices: Sequence[Device], with_peers: bool) -> Iterator[Result]:
+def measure(
+    table: str, case: Case, devices: Sequence[Device], with_peers: bool
+) -> Iterator[Result]:
     inputs = case.make_inputs()
     for device in devices:
         copies = [case.upload(device, inputs) for _ in range(COPIES)]
@@ -82,7 +86,9 @@ def measure(table: str, case: Case, devices: Sequence[Device], with_peers: bool)
         for call, copy in zip(calls, copies, strict=True):
             run, outputs = device.bind(call, copy)
             runs.append(run)
-        if not case.verify(call, inputs, [out.download().view(out.layout.dtype) for out in outputs]):
+        if not case.verify(
+            call, inputs, [out.download().view(out.layout.dtype) for out in outputs]
+        ):
             raise RuntimeError(f"{case.name} is wrong on {device.info.id}")
         lines = text(lib.topsel_plan_describe(call.plan)).splitlines()
         yield Result(

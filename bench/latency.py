@@ -44,7 +44,11 @@ def host_time(run: Callable[[], Any], wait: Callable[[], Any]) -> float:
 def frameworks(device: Device) -> Iterator[tuple[str, Callable[[Any], Any], Callable[[], Any]]]:
     """The name of each that is installed, how it uploads, and how it waits."""
     if torch and torch.cuda.is_available():
-        yield "torch", lambda array: torch.tensor(array, device=device.info.id), torch.cuda.synchronize
+        yield (
+            "torch",
+            lambda array: torch.tensor(array, device=device.info.id),
+            torch.cuda.synchronize,
+        )
     if find_spec("cupy"):
         cupy = import_module("cupy")
         yield "CuPy", cupy.asarray, cupy.cuda.runtime.deviceSynchronize
@@ -60,19 +64,40 @@ def python_calls(device: Device) -> Iterator[Result]:
         for name, upload, wait in frameworks(device):
             arrays = [upload(array) for array in inputs]
             took = host_time(lambda: function(*arrays), wait)  # noqa: B023
-            yield Result("latency", f"{name}: {case.name}", device.info.id, took, floor, {}, floor + 15, 0, 0, [])
+            yield Result(
+                "latency",
+                f"{name}: {case.name}",
+                device.info.id,
+                took,
+                floor,
+                {},
+                floor + 15,
+                0,
+                0,
+                [],
+            )
 
 
 def first_runs(device: Device) -> Iterator[Result]:
     """Each is a new process. On OpenCL, the first of two has every kernel cache empty."""
-    targets = {"first run": 50e3} if device.is_cuda else {"first run, cold": 15e6, "first run, warm": 0.5e6}
+    targets = (
+        {"first run": 50e3}
+        if device.is_cuda
+        else {"first run, cold": 15e6, "first run, warm": 0.5e6}
+    )
     for index, case in enumerate(FIRST_RUNS):
         with tempfile.TemporaryDirectory() as folder:
-            caches = {"TOPSEL_CACHE_DIR": folder, "POCL_CACHE_DIR": folder, "CUDA_CACHE_DISABLE": "1"}
+            caches = {
+                "TOPSEL_CACHE_DIR": folder,
+                "POCL_CACHE_DIR": folder,
+                "CUDA_CACHE_DISABLE": "1",
+            }
             command = [sys.executable, "-m", __name__, device.info.id, str(index)]
             for name, target in targets.items():
                 took = float(subprocess.check_output(command, env=os.environ | caches))
-                yield Result("latency", f"{name}: {case.name}", device.info.id, took, 0, {}, target, 0, 0, [])
+                yield Result(
+                    "latency", f"{name}: {case.name}", device.info.id, took, 0, {}, target, 0, 0, []
+                )
 
 
 def print_first_run(name: str, case: Case) -> None:

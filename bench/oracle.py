@@ -4,7 +4,6 @@ import ctypes
 from typing import Any
 
 import numpy as np
-
 from topsel._library import TYPES, ffi
 
 from .devices import native

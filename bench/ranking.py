@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-
 from topsel import _calls
 from topsel._owned import Owned
 from topsel._plans import Call
@@ -59,32 +58,48 @@ class TopK(Case):
         return [padded]
 
     def plan(self, context: Any, layouts: list[Any]) -> Call:
-        call = _calls.topk(context, [*layouts, None, None], self.k, self.axis, True, self.is_sorted, "int32")
+        call = _calls.topk(
+            context, [*layouts, None, None], self.k, self.axis, True, self.is_sorted, "int32"
+        )
         call.args.input.buffer.offset = layouts[0].itemsize * (self.pattern == "unaligned")
         return call
 
     def verify(self, call: Call, inputs: list[Any], outputs: list[Any]) -> bool:
         """The results are distinct elements in order, and exactly k elements reach the last."""
-        keys, values, indices = (np.moveaxis(comparable(a), self.axis, -1) for a in inputs + outputs)
+        keys, values, indices = (
+            np.moveaxis(comparable(a), self.axis, -1) for a in inputs + outputs
+        )
         if not self.is_sorted:
             order = np.lexsort((-indices, values))[..., ::-1]
             values, indices = (np.take_along_axis(a, order, -1) for a in (values, indices))
         last, positions = values[..., -1:], np.arange(keys.shape[-1], dtype=np.int32)
-        reaching = np.count_nonzero((keys > last) | (keys == last) & (positions <= indices[..., -1:]))
+        reaching = np.count_nonzero(
+            (keys > last) | (keys == last) & (positions <= indices[..., -1:])
+        )
         found = np.take_along_axis(keys, indices, -1)
         return reaching == indices.size and np.array_equal(found, values) and falls(values, indices)
 
-    def time_peers(self, device: Device, inputs: list[Any], copies: Copies) -> Iterator[tuple[str, float]]:
+    def time_peers(
+        self, device: Device, inputs: list[Any], copies: Copies
+    ) -> Iterator[tuple[str, float]]:
         k, axis, is_sorted = self.k, self.axis, self.is_sorted
         if place := where(device):
             yield time_torch("torch", lambda x: x.topk(k, axis, sorted=is_sorted), inputs, place)
         if place and axis != -1:
-            yield time_torch("torch transposed", lambda x: x.transpose(axis, -1).contiguous().topk(k), inputs, place)
+            yield time_torch(
+                "torch transposed",
+                lambda x: x.transpose(axis, -1).contiguous().topk(k),
+                inputs,
+                place,
+            )
         one_row = inputs[0].size == self.shape[axis] and self.dtype == "float32"
         if one_row and not is_sorted and hasattr(device.native, "bench_cub_topk"):
             outputs = device.scratch(4 * k), device.scratch(4 * k)
             topk = partial(with_scratch, device, device.native.bench_cub_topk)
-            yield "CUB", device.time([topk(keys, *outputs, inputs[0].size, k) for (keys,) in copies])
+            yield (
+                "CUB",
+                device.time([topk(keys, *outputs, inputs[0].size, k) for (keys,) in copies]),
+            )
 
 
 @dataclass
@@ -115,7 +130,9 @@ class Sort(Case):
         sources = [[copy[i] for copy in copies] for i in range(2)]
         return sum(device.floor(each, each[0].layout.span, copy=True) for each in sources)
 
-    def time_peers(self, device: Device, inputs: list[Any], copies: Copies) -> Iterator[tuple[str, float]]:
+    def time_peers(
+        self, device: Device, inputs: list[Any], copies: Copies
+    ) -> Iterator[tuple[str, float]]:
         if place := where(device):
             yield time_torch("torch", lambda x: x.sort(stable=True), inputs[:1], place)
         (rows, n), count = self.shape, inputs[0].size
@@ -125,12 +142,22 @@ class Sort(Case):
             for method in (0,) if rows == 1 else (1, 2):
                 sort = partial(with_scratch, device, partial(device.native.bench_cub_sort, method))
                 rest = count, rows, offsets
-                runs = [sort(inputs[0].itemsize, keys, ordered, values, moved, *rest) for keys, values in copies]
-                yield ("CUB wall", wall_time(runs, device.wait)) if method == 2 else ("CUB", device.time(runs))
+                runs = [
+                    sort(inputs[0].itemsize, keys, ordered, values, moved, *rest)
+                    for keys, values in copies
+                ]
+                yield (
+                    ("CUB wall", wall_time(runs, device.wait))
+                    if method == 2
+                    else ("CUB", device.time(runs))
+                )
         if hasattr(device.native, "bench_boost_sort") and (rows, self.dtype) == (1, "float32"):
             boost = device.native.bench_boost_sort
             ends = pointer(ordered), pointer(moved), ctypes.c_size_t(count)
-            yield "Boost.Compute", device.time([partial(boost, *map(pointer, copy), *ends) for copy in copies])
+            yield (
+                "Boost.Compute",
+                device.time([partial(boost, *map(pointer, copy), *ends) for copy in copies]),
+            )
 
 
 @dataclass
@@ -159,7 +186,9 @@ class Gather(Case):
         size = self.batch * self.picks * self.row_bytes
         return device.floor([copy[0] for copy in copies], size, copy=True)
 
-    def time_peers(self, device: Device, inputs: list[Any], copies: Copies) -> Iterator[tuple[str, float]]:
+    def time_peers(
+        self, device: Device, inputs: list[Any], copies: Copies
+    ) -> Iterator[tuple[str, float]]:
         if place := where(device):
             rows = inputs[1] + np.arange(self.batch)[:, None] * self.rows
             arrays = [inputs[0].reshape(-1, self.row_bytes), rows.ravel()]

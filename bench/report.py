@@ -21,7 +21,10 @@ def figure(microseconds: float | None) -> str:
 
 def table(results: list[Result]) -> str:
     """A row for each case, with its CUDA result's floor, target and peer."""
-    lines = ["| case | CUDA | target | floor | best peer | speed-up | OpenCL |", "| --- |" + " ---: |" * 6]
+    lines = [
+        "| case | CUDA | target | floor | best peer | speed-up | OpenCL |",
+        "| --- |" + " ---: |" * 6,
+    ]
     for case in dict.fromkeys(result.case for result in results):
         cuda, opencl = (
             next((r for r in results if r.case == case and r.device.startswith(name)), None)
@@ -31,9 +34,13 @@ def table(results: list[Result]) -> str:
         if cuda:
             peer = cuda.best_peer
             cells = [figure(cuda.target), figure(cuda.floor)]
-            cells += [f"{figure(peer[1])} {peer[0]}", f"{peer[1] / cuda.time:.1f}"] if peer else ["", ""]
+            cells += (
+                [f"{figure(peer[1])} {peer[0]}", f"{peer[1] / cuda.time:.1f}"] if peer else ["", ""]
+            )
         rival = opencl and opencl.best_peer
-        last = figure(opencl and opencl.time) + (f" ({figure(rival[1])} {rival[0]})" if rival else "")
+        last = figure(opencl and opencl.time) + (
+            f" ({figure(rival[1])} {rival[0]})" if rival else ""
+        )
         lines.append(f"| {' | '.join([case, figure(cuda and cuda.time), *cells, last])} |")
     return "\n".join(lines)
 
@@ -42,7 +49,10 @@ def draw_chart(results: list[Result], device_name: str) -> None:
     bars = [
         (r.case, r.best_peer[1] / r.time, r.best_peer[0].split()[0])
         for r in reversed(results)
-        if r.table in tuple("ABCDE") and r.device.startswith("cuda") and r.best_peer and "unsorted" not in r.case
+        if r.table in tuple("ABCDE")
+        and r.device.startswith("cuda")
+        and r.best_peer
+        and "unsorted" not in r.case
     ]
     chart = Figure(figsize=(8, 0.2 * len(bars) + 1), layout="constrained")
     axes = chart.subplots()
@@ -67,7 +77,12 @@ def main() -> None:
     text = page.read_text()
     for name in dict.fromkeys(result.table for result in results):
         body = table([result for result in results if result.table == name])
-        text = re.sub(f"(<!-- table {name} -->\n).*?(<!-- end -->)", rf"\g<1>{body}\n\g<2>", text, flags=re.DOTALL)
+        text = re.sub(
+            f"(<!-- table {name} -->\n).*?(<!-- end -->)",
+            rf"\g<1>{body}\n\g<2>",
+            text,
+            flags=re.DOTALL,
+        )
     page.write_text(text)
     draw_chart(results, reports[0]["devices"]["cuda:0"])
 

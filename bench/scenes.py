@@ -12,7 +12,9 @@ def log_uniform(rng: Rng, least: float, most: float, shape: tuple[int, ...]) -> 
     return least * (most / least) ** rng.random(shape)
 
 
-def image_boxes(rng: Rng, n: int, objects: int, classes: int, extent: float) -> tuple[Any, Any, Any]:
+def image_boxes(
+    rng: Rng, n: int, objects: int, classes: int, extent: float
+) -> tuple[Any, Any, Any]:
     """Boxes as cx cy w h, their scores, and their labels."""
     owners, stray = rng.integers(objects, size=n), rng.random(n) < CLUTTER
     centres = rng.uniform(0, extent, (objects, 2))[owners]
@@ -20,8 +22,14 @@ def image_boxes(rng: Rng, n: int, objects: int, classes: int, extent: float) -> 
     near = np.c_[rng.normal(centres, 0.06 * sides), sides * rng.lognormal(0, 0.08, (n, 2))]
     anywhere = np.c_[rng.uniform(0, extent, (n, 2)), log_uniform(rng, 8, 160, (n, 2))]
     scores = np.where(stray, rng.uniform(0.05, 0.4, n), rng.uniform(0.3, 1, n))
-    labels = np.where(stray, rng.integers(classes, size=n), rng.integers(classes, size=objects)[owners])
-    return np.where(stray[:, None], anywhere, near).astype("f4"), scores.astype("f4"), labels.astype("i4")
+    labels = np.where(
+        stray, rng.integers(classes, size=n), rng.integers(classes, size=objects)[owners]
+    )
+    return (
+        np.where(stray[:, None], anywhere, near).astype("f4"),
+        scores.astype("f4"),
+        labels.astype("i4"),
+    )
 
 
 def corners(boxes: Any) -> Any:
@@ -33,9 +41,13 @@ def lidar_boxes(rng: Rng, n: int, objects: int) -> tuple[Any, Any]:
     kinds = [(4.5, 1.9, 1.6), (0.8, 0.7, 1.7), (1.8, 0.6, 1.7), (10, 2.6, 3.3)]
     owners, stray = rng.integers(objects, size=n), rng.random((n, 1)) < CLUTTER
     near = rng.normal(rng.uniform(-75, 75, (objects, 2))[owners], 0.15)
-    sizes = rng.choice(kinds, objects, p=(0.6, 0.25, 0.1, 0.05))[owners] * rng.lognormal(0, 0.05, (n, 3))
+    sizes = rng.choice(kinds, objects, p=(0.6, 0.25, 0.1, 0.05))[owners] * rng.lognormal(
+        0, 0.05, (n, 3)
+    )
     yaws = rng.normal(rng.uniform(-np.pi, np.pi, objects)[owners], 0.05)
-    boxes = np.c_[np.where(stray, rng.uniform(-75, 75, (n, 2)), near), rng.normal(0, 0.15, n), sizes, yaws]
+    boxes = np.c_[
+        np.where(stray, rng.uniform(-75, 75, (n, 2)), near), rng.normal(0, 0.15, n), sizes, yaws
+    ]
     scores = np.where(stray[:, 0], rng.uniform(0.1, 0.4, n), rng.uniform(0.3, 1, n))
     return boxes.astype("f4"), scores.astype("f4")
 
@@ -59,7 +71,9 @@ def pillars_outputs(rng: Rng, width: int, height: int, objects: int) -> list[Any
     anchors[..., 0] = 0.32 * (np.arange(width)[:, None] + 0.5)
     anchors[..., 1] = 0.32 * (np.arange(height)[:, None, None] - height / 2 + 0.5)
     anchors[..., 2:] = np.c_[np.full(6, -1.7), sizes, np.arange(6) % 2 * np.pi / 2]
-    scores, boxes, directions = (rng.standard_normal((height, width, 6, c), np.float32) for c in (3, 7, 2))
+    scores, boxes, directions = (
+        rng.standard_normal((height, width, 6, c), np.float32) for c in (3, 7, 2)
+    )
     scores, boxes = scores * 0.8 - 7, boxes * 0.05
     for y, x, label in rng.integers(0, (height - 2, width - 2, 3), (objects, 3)):
         window = anchors[y : y + 3, x : x + 3]

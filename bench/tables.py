@@ -53,7 +53,12 @@ def sorts() -> Iterator[Case]:
 
 
 def suppressions() -> Iterator[Case]:
-    upright = [(1000, 30, 1280, 15, 15), (5000, 100, 1280, 45, 35), (20000, 300, 1280, 170, 170), (100000, 3000, 8000, 900, 500)]
+    upright = [
+        (1000, 30, 1280, 15, 15),
+        (5000, 100, 1280, 45, 35),
+        (20000, 300, 1280, 170, 170),
+        (100000, 3000, 8000, 900, 500),
+    ]
     for n, objects, extent, plain, by_class in upright:
         yield Nms(n, objects, extent=extent, target=plain)
         yield Nms(n, objects, by_class=True, extent=extent, target=by_class)
@@ -70,7 +75,13 @@ def detections() -> Iterator[Case]:
 
 
 def awkward_keys() -> Iterator[Case]:
-    shapes = [((64, 6144), 768), ((1, 131072), 50), ((1, 2**24), 1024), ((64, 131072), 50), ((16384, 1024), 32)]
+    shapes = [
+        ((64, 6144), 768),
+        ((1, 131072), 50),
+        ((1, 2**24), 1024),
+        ((64, 131072), 50),
+        ((16384, 1024), 32),
+    ]
     for usual in (*(TopK(shape, k) for shape, k in shapes), TopK((4096, 4096), 64, 0)):
         yield usual
         yield from (replace(usual, pattern=pattern, baseline=usual) for pattern in PATTERNS)

@@ -49,10 +49,16 @@ def graph_time(runs: list[Callable[[], Any]]) -> float:
 
 
 def time_torch(
-    name: str, function: Callable[..., Any], arrays: list[Any], place: str, synchronises: bool = False
+    name: str,
+    function: Callable[..., Any],
+    arrays: list[Any],
+    place: str,
+    synchronises: bool = False,
 ) -> tuple[str, float]:
     first = [tensor(array, place) for array in arrays]
-    runs: list[Callable[[], Any]] = [partial(function, *(t.clone() for t in first)) for _ in range(COPIES)]
+    runs: list[Callable[[], Any]] = [
+        partial(function, *(t.clone() for t in first)) for _ in range(COPIES)
+    ]
     if place == "cpu":
         return name, wall_time(runs, lambda: None)
     with torch.cuda.device(place):

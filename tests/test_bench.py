@@ -26,14 +26,17 @@ def test_fresh_cases_and_a_detection_are_checked_and_timed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("indices", "right"), [([1, 3, 0], True), ([3, 1, 0], False), ([1, 3, 2], False), ([1, 1, 0], False)]
+    ("indices", "right"),
+    [([1, 3, 0], True), ([3, 1, 0], False), ([1, 3, 2], False), ([1, 1, 0], False)],
 )
 def test_the_topk_check_knows_the_order_of_ties(indices, right):
     keys = np.array([5, 9, 5, 9], "f4")
     assert TopK((4,), 3).verify(None, [keys], [keys[indices], np.array(indices)]) == right
 
 
-@pytest.mark.parametrize(("order", "right"), [([0, 2, 1], True), ([2, 0, 1], False), ([0, 0, 1], False)])
+@pytest.mark.parametrize(
+    ("order", "right"), [([0, 2, 1], True), ([2, 0, 1], False), ([0, 0, 1], False)]
+)
 def test_the_sort_check_knows_stability(order, right):
     keys = np.array([[5, 9, 5]], "f4")
     assert Sort((1, 3)).verify(None, [keys], [keys[:, order], np.array([order])]) == right

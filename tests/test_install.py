@@ -18,7 +18,11 @@ CLEAN = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "LD_LIBR
 
 def shell(command, folder, **environment):
     result = subprocess.run(
-        ["bash", "-ec", command], cwd=folder, capture_output=True, text=True, env=CLEAN | environment
+        ["bash", "-ec", command],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        env=CLEAN | environment,
     )
     assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
     return result.stdout
@@ -36,15 +40,27 @@ def prefix(clone, tmp_path_factory):
     """Installed in one place and then moved, as packagers do."""
     folder = tmp_path_factory.mktemp("install")
     setup = 'meson setup build "$SOURCE" --prefix "$PWD/first" --libdir lib -Dcuda=disabled -Dwerror=true'
-    shell(f"{setup}; meson install -C build; rm -r build; mv first moved", folder, SOURCE=str(clone))
+    shell(
+        f"{setup}; meson install -C build; rm -r build; mv first moved", folder, SOURCE=str(clone)
+    )
     return folder / "moved"
 
 
 def test_c_through_pkg_config(prefix, tmp_path):
     shutil.copy(ROOT / "examples/detect.c", tmp_path)
     flags = "$(pkg-config --define-prefix --cflags --libs topsel)"
-    paths = {"PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig"), "LD_LIBRARY_PATH": str(prefix / "lib")}
-    assert shell(f"cc -std=c11 -Wall -Wextra -Wpedantic -Werror detect.c {flags}; ./a.out", tmp_path, **paths) == BOXES
+    paths = {
+        "PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig"),
+        "LD_LIBRARY_PATH": str(prefix / "lib"),
+    }
+    assert (
+        shell(
+            f"cc -std=c11 -Wall -Wextra -Wpedantic -Werror detect.c {flags}; ./a.out",
+            tmp_path,
+            **paths,
+        )
+        == BOXES
+    )
 
 
 def test_cpp_through_cmake(prefix, tmp_path):
@@ -76,19 +92,31 @@ def test_as_a_meson_subproject(clone, tmp_path):
         "project('user', 'c')\n"
         "executable('detect', 'detect.c', dependencies: dependency('topsel', allow_fallback: true))\n"
     )
-    shell("meson setup build --force-fallback-for=topsel -Dtopsel:cuda=disabled; ninja -C build", tmp_path)
+    shell(
+        "meson setup build --force-fallback-for=topsel -Dtopsel:cuda=disabled; ninja -C build",
+        tmp_path,
+    )
     assert shell("build/detect", tmp_path) == BOXES
 
 
 def assert_pip_installs(what, folder, **environment):
     shutil.copy(ROOT / "examples/detect.py", folder)
-    shell(f'"$PYTHON" -m venv fresh; fresh/bin/pip install -q {what}', folder, PYTHON=sys.executable, **environment)
+    shell(
+        f'"$PYTHON" -m venv fresh; fresh/bin/pip install -q {what}',
+        folder,
+        PYTHON=sys.executable,
+        **environment,
+    )
     assert "label 1 box [190.  50. 210. 110.]" in shell("fresh/bin/python detect.py", folder)
     assert list(folder.glob("fresh/lib/*/site-packages/topsel/py.typed"))
 
 
 def test_pip_from_git(clone, tmp_path):
-    assert_pip_installs('--config-settings=setup-args=-Dcuda=disabled "git+file://$SOURCE"', tmp_path, SOURCE=str(clone))
+    assert_pip_installs(
+        '--config-settings=setup-args=-Dcuda=disabled "git+file://$SOURCE"',
+        tmp_path,
+        SOURCE=str(clone),
+    )
 
 
 def test_a_wheel_built_from_the_sdist(clone, tmp_path):

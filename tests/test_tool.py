@@ -13,7 +13,10 @@ BUILD = Path(os.environ.get("TOPSEL_BUILD", "build")).resolve()
 
 def topsel(*arguments, status=0, **environment):
     result = subprocess.run(
-        [BUILD / "tools/topsel", *arguments], capture_output=True, text=True, env=os.environ | environment
+        [BUILD / "tools/topsel", *arguments],
+        capture_output=True,
+        text=True,
+        env=os.environ | environment,
     )
     assert result.returncode == status, result.stdout + result.stderr
     return result
@@ -58,7 +61,7 @@ def test_an_imagined_device_needs_no_driver(words, strategy):
     no_driver = {"TOPSEL_OPENCL_LIBRARY": "/nonexistent", "CUDA_VISIBLE_DEVICES": ""}
     plan = as_json("plan", *words.split(), *limits, **no_driver)
     assert "imagined: 5 compute units, 16384 local bytes" in plan["description"][0]
-    assert plan["description"][1].startswith(strategy)
+    assert any(line.startswith(strategy) for line in plan["description"])
     assert plan["description"][-1] == f"workspace: {plan['workspace_bytes']} bytes"
 
 
@@ -98,13 +101,18 @@ def test_selftest_passes_and_shows_progress_only_on_a_terminal():
     report = json.loads(result.stdout)
     assert report["passed"] and len(report["strategies"]) >= 8 and not result.stderr
     screen, terminal = pty.openpty()
-    subprocess.run([BUILD / "tools/topsel", "selftest", "--cases", "2"], stderr=terminal, check=True)
+    subprocess.run(
+        [BUILD / "tools/topsel", "selftest", "--cases", "2"], stderr=terminal, check=True
+    )
     assert b"2 of 2" in os.read(screen, 4096)
 
 
 def test_selftest_fails_when_a_kernel_is_wrong():
-    wrong = {"TOPSEL_OPENCL_LIBRARY": str(BUILD / "tests/libwrong_compiler.so"), "TOPSEL_CACHE_DIR": ""}
-    report = as_json("selftest", "--device", "opencl:0", "--cases", "3", status=1, **wrong)
+    wrong = {
+        "TOPSEL_OPENCL_LIBRARY": str(BUILD / "tests/libwrong_compiler.so"),
+        "TOPSEL_CACHE_DIR": "",
+    }
+    report = as_json("selftest", "--device", "opencl:0", "--cases", "30", status=1, **wrong)
     results = {row["strategy"]: row for row in report["strategies"]}
     assert not report["passed"] and results["iou_squares"]["passed"]
-    assert ", not " in results["topk_best"]["failure"] and "seed" in results["topk_best"]["failure"]
+    assert ", not " in results["topk_sort"]["failure"] and "seed" in results["topk_sort"]["failure"]

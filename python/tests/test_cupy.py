@@ -1,7 +1,6 @@
 import pytest
-from numpy.testing import assert_array_equal
-
 import topsel
+from numpy.testing import assert_array_equal
 
 cupy = pytest.importorskip("cupy")
 

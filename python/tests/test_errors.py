@@ -3,7 +3,6 @@ import sys
 
 import numpy as np
 import pytest
-
 import topsel
 from topsel import _place
 

@@ -3,9 +3,8 @@
 import warnings
 
 import pytest
-from numpy.testing import assert_array_equal
-
 import topsel
+from numpy.testing import assert_array_equal
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
-
 import topsel
+from numpy.testing import assert_allclose, assert_array_equal
 
 
 def greedy(boxes, scores, threshold, labels=None):
@@ -10,7 +9,9 @@ def greedy(boxes, scores, threshold, labels=None):
     areas = (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
     for i in np.argsort(-scores, kind="stable"):
         rivals = [j for j in kept if labels is None or labels[j] == labels[i]]
-        sides = np.minimum(boxes[rivals, 2:], boxes[i, 2:]) - np.maximum(boxes[rivals, :2], boxes[i, :2])
+        sides = np.minimum(boxes[rivals, 2:], boxes[i, 2:]) - np.maximum(
+            boxes[rivals, :2], boxes[i, :2]
+        )
         shared = sides.clip(0).prod(1)
         if not (shared / (areas[rivals] + areas[i] - shared) > threshold).any():
             kept.append(i)
@@ -70,7 +71,9 @@ def test_gather_takes_rows(kind, rng, dtype):
     picks = np.array([[5, 0, -1], [1, 6, 1]])
     expected = np.take_along_axis(x, picks[..., None] % 6, 1)
     expected[0, 2] = expected[1, 1] = 0
-    assert_array_equal(kind.read(topsel.gather(kind.make(x), kind.make(picks))), expected, strict=True)
+    assert_array_equal(
+        kind.read(topsel.gather(kind.make(x), kind.make(picks))), expected, strict=True
+    )
     assert_array_equal(kind.read(topsel.gather(kind.make(x[0]), [4, 4])), x[0, [4, 4]], strict=True)
 
 
@@ -84,7 +87,9 @@ def test_nms_equals_a_greedy_loop(kind, scene):
 
 def test_padded_nms_takes_a_batch(kind, scene):
     boxes, scores = np.stack([corners(image) for image in scene]), scene[:, 4].copy()
-    found = topsel.nms(kind.make(boxes), kind.make(scores), 0.2, max_out=600, padded=True, lengths=[500, 9])
+    found = topsel.nms(
+        kind.make(boxes), kind.make(scores), 0.2, max_out=600, padded=True, lengths=[500, 9]
+    )
     for image, n in enumerate([500, 9]):
         kept = greedy(boxes[image, :n], scores[image, :n], 0.2)
         assert kind.read(found.count)[image] == len(kept)

@@ -2,7 +2,6 @@ import subprocess
 import sys
 
 import pytest
-
 import topsel
 
 torch = pytest.importorskip("torch")
@@ -71,7 +70,9 @@ def test_fixed_shapes_compile_to_one_graph(torch_device, scene):
     compiled = torch.compile(pipeline, fullgraph=True)
     assert_all_equal(compiled(output), pipeline(output))
     assert_all_equal(compiled(output[..., :300]), pipeline(output[..., :300]))
-    best = torch.compile(lambda t: topsel.topk(t * 2, 3).values, fullgraph=True, backend="aot_eager")
+    best = torch.compile(
+        lambda t: topsel.topk(t * 2, 3).values, fullgraph=True, backend="aot_eager"
+    )
     assert torch.equal(gradient(best, output), gradient(lambda t: (t * 2).topk(3).values, output))
 
 

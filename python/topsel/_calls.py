@@ -40,7 +40,13 @@ def resolve_axis(layout: Layout, name: str, axis: int) -> int:
 
 
 def topk(
-    context: Any, layouts: Layouts, k: int, axis: int, largest: bool, is_sorted: bool, index: str = "int64"
+    context: Any,
+    layouts: Layouts,
+    k: int,
+    axis: int,
+    largest: bool,
+    is_sorted: bool,
+    index: str = "int64",
 ) -> Call:
     x, lengths, ties = layouts
     axis = resolve_axis(x, "x", axis)
@@ -140,7 +146,12 @@ def gather(context: Any, layouts: Layouts) -> Call:
 
 
 def nms(
-    context: Any, layouts: Layouts, threshold: float, max_out: int | None, rotated: bool, padded: bool
+    context: Any,
+    layouts: Layouts,
+    threshold: float,
+    max_out: int | None,
+    rotated: bool,
+    padded: bool,
 ) -> Call:
     boxes, scores, labels, lengths = layouts
     widths = (5, 7) if rotated else (4,)

@@ -63,13 +63,17 @@ class Detector:
     def __call__(self, **tensors: Array) -> Detections:
         names = [name for name, tensor in tensors.items() if tensor is not None]
         if not names:
-            raise TypeError(f"the tensors are missing: {', '.join(_head.tensor_names(parse(self.recipe)[0]))}")
+            raise TypeError(
+                f"the tensors are missing: {', '.join(_head.tensor_names(parse(self.recipe)[0]))}"
+            )
         arrays = [tensors[name] for name in names]
         if is_traced(arrays[0]):
             from . import _torch_ops
 
             detached = [array.detach() for array in arrays]
-            return Detections(*_torch_ops.detect(detached, " ".join(names), self.recipe, self.device))
+            return Detections(
+                *_torch_ops.detect(detached, " ".join(names), self.recipe, self.device)
+            )
         return Detections(*detect(arrays, names, self.recipe, self.device))
 
     def __repr__(self) -> str:

@@ -38,7 +38,9 @@ NO_LIMIT = {"score_threshold": float("-inf"), "ignore": -1, "pre_nms_max": lib.T
 
 def enum_value(prefix: str, name: str, value: Any) -> int:
     start = f"TOPSEL_{prefix}_"
-    choices = {n.removeprefix(start).lower(): getattr(lib, n) for n in dir(lib) if n.startswith(start)}
+    choices = {
+        n.removeprefix(start).lower(): getattr(lib, n) for n in dir(lib) if n.startswith(start)
+    }
     if value not in choices:
         raise ValueError(f"{name} is {value!r}, not one of {', '.join(choices)}")
     return int(choices[value])
@@ -46,7 +48,9 @@ def enum_value(prefix: str, name: str, value: Any) -> int:
 
 def set_option(head: Any, name: str, value: Any) -> None:
     if name == "classes":
-        head.segments[0].classes = in_range(index(value), name, 1, head.segments[0].classes or 2**24)
+        head.segments[0].classes = in_range(
+            index(value), name, 1, head.segments[0].classes or 2**24
+        )
         return
     if name == "iou_threshold" and value is None:
         head.stage_count = 0

@@ -47,7 +47,9 @@ def from_host(result: HostArray, like: Any) -> Any:
             return torch.from_numpy(result.data.view("int16")).view(torch.bfloat16)
         return torch.from_numpy(result.data.view(dtype))
     data = result.data.view(dtype)
-    return like.__array_namespace__().asarray(data) if hasattr(like, "__array_namespace__") else data
+    return (
+        like.__array_namespace__().asarray(data) if hasattr(like, "__array_namespace__") else data
+    )
 
 
 class Place(_place.Place):

@@ -111,7 +111,9 @@ def devices() -> list[Device]:
         if not each:
             break
         found.append(
-            Device(text(each.id), text(each.name), each.is_gpu, each.compute_units, each.local_memory)
+            Device(
+                text(each.id), text(each.name), each.is_gpu, each.compute_units, each.local_memory
+            )
         )
     return found
 

@@ -76,7 +76,9 @@ def topk(
         from . import _torch_ops
 
         return TopK(*_torch_ops.checked_topk(*arrays, k, axis, largest, sorted, device))
-    return TopK(*run(_calls.topk, arrays, (index(k), index(axis), bool(largest), bool(sorted)), device))
+    return TopK(
+        *run(_calls.topk, arrays, (index(k), index(axis), bool(largest), bool(sorted)), device)
+    )
 
 
 def sort(
@@ -122,7 +124,12 @@ def suppress(
     device: str | None,
 ) -> Array:
     boxes, scores, labels, lengths = arrays
-    arrays = (given(boxes, "boxes"), given(scores, "scores"), whole(labels, floats_too=True), whole(lengths))
+    arrays = (
+        given(boxes, "boxes"),
+        given(scores, "scores"),
+        whole(labels, floats_too=True),
+        whole(lengths),
+    )
     if padded and is_traced(boxes):
         from . import _torch_ops
 

@@ -52,7 +52,9 @@ class Place(ABC):
     def is_capturing(self) -> bool:
         return False
 
-    def run(self, build: Builder, arrays: Sequence[Array | None], options: tuple[Any, ...]) -> list[Array]:
+    def run(
+        self, build: Builder, arrays: Sequence[Array | None], options: tuple[Any, ...]
+    ) -> list[Array]:
         if Process.forked:
             Process.use_driver()
         taken = []
@@ -66,7 +68,9 @@ class Place(ABC):
         call = self._calls.get(tuple(key))
         if call is None:
             layouts = map(self.layout, taken)
-            call = build(self.context, [None if a is None else next(layouts) for a in arrays], *options)
+            call = build(
+                self.context, [None if a is None else next(layouts) for a in arrays], *options
+            )
             self._remember(tuple(key), call)
         # Only a detection plan owns device memory, which a captured graph goes on reading.
         if call.operation == "detect" and self.is_capturing():

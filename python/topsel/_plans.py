@@ -27,7 +27,9 @@ class Layout(NamedTuple):
     @property
     def span(self) -> int:
         """Bytes from the lowest element to the end of the highest."""
-        reach = sum((size - 1) * abs(step) for size, step in zip(self.shape, self.strides, strict=True))
+        reach = sum(
+            (size - 1) * abs(step) for size, step in zip(self.shape, self.strides, strict=True)
+        )
         return (reach + 1) * self.itemsize if all(self.shape) else 0
 
     @property

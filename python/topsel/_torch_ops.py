@@ -66,7 +66,9 @@ def sort_with(keys: Any, values: Any, offsets: Any, axis: int, *options: Any) ->
         return ordered, indices
     values = torch.as_tensor(values, device=keys.device)
     if values.shape != keys.shape:
-        raise ValueError(f"values has shape {tuple(values.shape)}, but must have {tuple(keys.shape)}")
+        raise ValueError(
+            f"values has shape {tuple(values.shape)}, but must have {tuple(keys.shape)}"
+        )
     return ordered, values.gather(axis, indices)
 
 
@@ -140,7 +142,9 @@ def nms(
 @nms.register_fake
 def _(boxes: Tensor, *rest: Any) -> tuple[Tensor, Tensor]:
     batch, max_out = boxes.shape[:-2], rest[4]
-    indices = boxes.new_empty((*batch, boxes.shape[-2] if max_out is None else max_out), dtype=torch.int64)
+    indices = boxes.new_empty(
+        (*batch, boxes.shape[-2] if max_out is None else max_out), dtype=torch.int64
+    )
     return indices, boxes.new_empty(batch, dtype=torch.int32)
 
 
