@@ -72,9 +72,8 @@ def relative_target(
 
 def print_results(results: list[Result]) -> None:
     width = max(len(result.case) for result in results)
-    print(
-        f"{'case':{width}} {'device':8} {'us':>8} {'floor':>7} {'target':>8} {'/target':>7} {'speed-up':>8}  best peer"
-    )
+    columns = "device         us   floor   target /target speed-up  best peer"
+    print(f"{'case':{width}} {columns}")
     for r in sorted(results, key=lambda result: -result.shortfall):
         target = f"{r.target:8.1f} {r.shortfall:7.2f}" if r.target else " " * 16
         peer = (
@@ -86,9 +85,8 @@ def print_results(results: list[Result]) -> None:
             f"{r.case:{width}} {r.device:8} {r.time:8.1f} {r.floor:7.1f} {target} {peer}".rstrip()
         )
     if ratios := [r.best_peer[1] / r.time for r in results if r.best_peer]:
-        print(
-            f"speed-up on the best peer: {geometric_mean(ratios):.2f}x (geometric mean), least {min(ratios):.2f}x"
-        )
+        mean = geometric_mean(ratios)
+        print(f"speed-up on the best peer: geometric mean {mean:.2f}x, least {min(ratios):.2f}x")
 
 
 def main() -> None:

@@ -30,7 +30,7 @@ def table(results: list[Result]) -> str:
             next((r for r in results if r.case == case and r.device.startswith(name)), None)
             for name in ("cuda", "opencl")
         )
-        cells = [figure(opencl and opencl.target), "", "", ""]
+        cells = [figure(opencl.target if opencl else None), "", "", ""]
         if cuda:
             peer = cuda.best_peer
             cells = [figure(cuda.target), figure(cuda.floor)]
@@ -38,10 +38,10 @@ def table(results: list[Result]) -> str:
                 [f"{figure(peer[1])} {peer[0]}", f"{peer[1] / cuda.time:.1f}"] if peer else ["", ""]
             )
         rival = opencl and opencl.best_peer
-        last = figure(opencl and opencl.time) + (
+        last = figure(opencl.time if opencl else None) + (
             f" ({figure(rival[1])} {rival[0]})" if rival else ""
         )
-        lines.append(f"| {' | '.join([case, figure(cuda and cuda.time), *cells, last])} |")
+        lines.append(f"| {' | '.join([case, figure(cuda.time if cuda else None), *cells, last])} |")
     return "\n".join(lines)
 
 

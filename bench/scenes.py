@@ -22,14 +22,10 @@ def image_boxes(
     near = np.c_[rng.normal(centres, 0.06 * sides), sides * rng.lognormal(0, 0.08, (n, 2))]
     anywhere = np.c_[rng.uniform(0, extent, (n, 2)), log_uniform(rng, 8, 160, (n, 2))]
     scores = np.where(stray, rng.uniform(0.05, 0.4, n), rng.uniform(0.3, 1, n))
-    labels = np.where(
-        stray, rng.integers(classes, size=n), rng.integers(classes, size=objects)[owners]
-    )
-    return (
-        np.where(stray[:, None], anywhere, near).astype("f4"),
-        scores.astype("f4"),
-        labels.astype("i4"),
-    )
+    own_labels = rng.integers(classes, size=objects)[owners]
+    labels = np.where(stray, rng.integers(classes, size=n), own_labels)
+    boxes = np.where(stray[:, None], anywhere, near)
+    return np.asarray(boxes, "f4"), np.asarray(scores, "f4"), np.asarray(labels, "i4")
 
 
 def corners(boxes: Any) -> Any:

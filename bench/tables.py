@@ -3,7 +3,7 @@ or near the memory floor where that is higher."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from math import log
+from math import exp, log
 
 import numpy as np
 
@@ -92,7 +92,7 @@ def gathers() -> Iterator[Case]:
 
 
 def log_uniform(rng: np.random.Generator, least: int, most: int) -> int:
-    return round(np.exp(rng.uniform(log(least), log(max(least, most)))))
+    return round(exp(rng.uniform(log(least), log(max(least, most)))))
 
 
 def fresh_shape(rng: np.random.Generator, most: int) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Writes the Python package's cffi module from the public headers, so no struct is copied by hand."""
+"""Writes the Python package's cffi module from the public headers, so no struct is copied."""
 
 import re
 import sys
@@ -38,7 +38,7 @@ def main() -> None:
     header, inits, output = sys.argv[1:]
     builder = cffi.FFI()
     builder.cdef(declarations(Path(header).read_text(), Path(inits).read_text()) + DLPACK)
-    builder.set_source("_abi", None)  # type: ignore[arg-type]
+    builder.set_source("_abi", None)
     builder.emit_python_code(output)
 
 

@@ -39,9 +39,11 @@ def clone(tmp_path_factory):
 def prefix(clone, tmp_path_factory):
     """Installed in one place and then moved, as packagers do."""
     folder = tmp_path_factory.mktemp("install")
-    setup = 'meson setup build "$SOURCE" --prefix "$PWD/first" --libdir lib -Dcuda=disabled -Dwerror=true'
+    setup = 'meson setup build "$SOURCE" --prefix "$PWD/first" --libdir lib -Dcuda=disabled'
     shell(
-        f"{setup}; meson install -C build; rm -r build; mv first moved", folder, SOURCE=str(clone)
+        f"{setup} -Dwerror=true; meson install -C build; rm -r build; mv first moved",
+        folder,
+        SOURCE=str(clone),
     )
     return folder / "moved"
 
@@ -90,7 +92,7 @@ def test_as_a_meson_subproject(clone, tmp_path):
     shutil.copy(ROOT / "examples/detect.c", tmp_path)
     (tmp_path / "meson.build").write_text(
         "project('user', 'c')\n"
-        "executable('detect', 'detect.c', dependencies: dependency('topsel', allow_fallback: true))\n"
+        "executable('detect', 'detect.c', dependencies: dependency('topsel'))\n"
     )
     shell(
         "meson setup build --force-fallback-for=topsel -Dtopsel:cuda=disabled; ninja -C build",

@@ -79,7 +79,7 @@ def test_fixed_shapes_compile_to_one_graph(torch_device, scene):
 def test_the_first_call_may_be_a_compiled_one():
     code = (
         "import topsel, torch\n"
-        "best = torch.compile(lambda x: topsel.topk(x, 1).indices, fullgraph=True, backend='eager')\n"
+        "best = torch.compile(lambda x: topsel.topk(x, 1)[1], fullgraph=True, backend='eager')\n"
         "print(best(torch.tensor([1.0, 5.0])).item())"
     )
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)

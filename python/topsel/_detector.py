@@ -21,7 +21,7 @@ class Detections(NamedTuple):
     """[batch, max_out] int32."""
     indices: Array
     """[batch, max_out] int64: the rows that the boxes came from."""
-    count: Array  # type: ignore[assignment]
+    count: Array
     """[batch] int32."""
     passed: Array
     """[batch] int32: the candidates that passed the filters."""

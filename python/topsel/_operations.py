@@ -22,7 +22,7 @@ class Sorted(NamedTuple):
 class Kept(NamedTuple):
     indices: Array
     """[batch, max_out] int64: the kept boxes, best first, then -1."""
-    count: Array  # type: ignore[assignment]
+    count: Array
     """[batch] int32."""
 
 
