@@ -22,7 +22,7 @@
 #define TOPSEL_GLOBAL __global
 #define TOPSEL_LOCAL __local
 #define TOPSEL_UNROLL _Pragma("unroll")
-#define TOPSEL_NO_UNROLL _Pragma("unroll 1")
+#define TOPSEL_UNROLL_BY_EIGHT _Pragma("unroll 8")
 
 /* A kernel's arguments: the parameter struct, buffers, and last the arena. A buffer is a cl_mem
  * and an offset, since a sub-buffer would need more alignment than callers' tensors have. */

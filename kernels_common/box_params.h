@@ -25,10 +25,6 @@ typedef struct {
     uint32_t format, width;
 } topsel_box_tensor;
 
-typedef struct {
-    uint32_t count;
-} topsel_clear_params;
-
 /* Candidates from NMS's own inputs. */
 typedef struct {
     topsel_box_tensor boxes;

@@ -1,12 +1,5 @@
-/* Starts an image's list of candidates, and fills it from the inputs of NMS. */
+/* Lists the candidates among the inputs of NMS. */
 #include "candidates.h"
-
-TOPSEL_KERNEL void topsel_clear(TOPSEL_PARAMS(topsel_clear_params) params, TOPSEL_BUFFER(counters),
-                                TOPSEL_ARENA_ARGUMENT) {
-    const uint32_t index = TOPSEL_GROUP_ID * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
-    if (index < params.count)
-        TOPSEL_AS(uint32_t, TOPSEL_AT(counters))[index] = 0;
-}
 
 TOPSEL_KERNEL void topsel_collect(TOPSEL_PARAMS(topsel_collect_params) params, TOPSEL_BUFFER(boxes),
                                   TOPSEL_BUFFER(scores), TOPSEL_BUFFER(labels),
@@ -28,11 +21,11 @@ TOPSEL_KERNEL void topsel_collect(TOPSEL_PARAMS(topsel_collect_params) params, T
     if (TOPSEL_AT(labels))
         candidate.group = topsel_load(topsel_cell(TOPSEL_AT(labels), params.labels, image, row, 0),
                                       params.label_bytes);
-    const bool is_nan =
-        params.order.infinity && (score & (params.order.sign - 1)) > params.order.infinity;
+    const uint64_t rank = topsel_rank64(score << params.order.shift, params.order);
+    const bool is_nan = params.order.is_float && (rank ^ params.order.flip) == params.order.cap;
     if (is_nan || !topsel_box_is_finite(&candidate.box))
         return;
     const topsel_candidate_list list = topsel_open_list(TOPSEL_AT(counters), TOPSEL_AT(records),
                                                         TOPSEL_AT(items), image, params.capacity);
-    topsel_list_add(&list, row, topsel_rank64(score, params.order), &candidate);
+    topsel_list_add(&list, row, rank >> params.order.shift, &candidate);
 }

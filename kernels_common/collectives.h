@@ -50,7 +50,7 @@ TOPSEL_FUNC topsel_item topsel_wave_best(topsel_item item, uint32_t columns) {
     for (uint32_t distance = 16; distance >= columns; distance /= 2) {
         const uint32_t lane = (TOPSEL_LOCAL_ID ^ distance) % 32;
         topsel_item other;
-        TOPSEL_EACH_WORD(w) {
+        TOPSEL_EACH_WORD (w) {
             other.word[w] = (uint64_t)topsel_shuffle((uint32_t)(item.word[w] >> 32), lane) << 32 |
                             topsel_shuffle((uint32_t)item.word[w], lane);
         }

@@ -152,13 +152,13 @@ TOPSEL_FUNC void topsel_try_cell(const topsel_filter_params *params, const topse
     TOPSEL_GLOBAL const topsel_head_segment *segment = tile->segment;
     const uint32_t row = tile->top + (tile->every_class ? cell / tile->classes : cell);
     topsel_candidate candidate = {0, {{0}}, 0.0F, 0, (int32_t)(segment->first_row + row)};
-    uint32_t best_rank = params->worst_rank + 1, best_class = TOPSEL_NO_CLASS;
+    uint32_t best_rank = params->worst_rank, best_class = TOPSEL_NO_CLASS;
     for (uint32_t c = tile->first_class[cell]; c <= tile->last_class[cell]; ++c) {
         const float raw = topsel_view_read(tile->views + TOPSEL_VALUE_SCORE, row, c);
         if (!(raw >= params->least_raw) || (int32_t)(segment->first_label + c) == params->ignore)
             continue;
         const float score = params->flags & TOPSEL_HEAD_SIGMOID ? topsel_sigmoid(raw) : raw;
-        if (topsel_score_rank(score) < best_rank) {
+        if (topsel_score_rank(score) <= best_rank - (best_class != TOPSEL_NO_CLASS)) {
             best_rank = topsel_score_rank(score);
             best_class = c;
             candidate.score = score;

@@ -15,7 +15,7 @@ TOPSEL_FUNC void topsel_gather_table_rows(const topsel_gather_params *params,
             indices + (image * params->index_batch_stride + pick * params->index_pick_stride),
             params->index_bytes);
         uint64_t run = table->dims ? within / table->run_scraps : 0;
-        const uint64_t byte = (within - run * table->run_scraps) * TOPSEL_GATHER_SCRAP;
+        const uint64_t byte = (within - run * table->run_scraps) * table->scrap_bytes;
         int64_t source = image * table->from.batch + (int64_t)byte;
         int64_t target = image * table->to.batch + pick * table->to.row + (int64_t)byte;
         TOPSEL_UNROLL
@@ -28,7 +28,7 @@ TOPSEL_FUNC void topsel_gather_table_rows(const topsel_gather_params *params,
         }
         const bool found = index >= 0 && index < table->rows;
         topsel_copy(to + target, found ? from + (source + index * table->from.row) : 0,
-                    (uint32_t)TOPSEL_MIN(table->run_bytes - byte, (uint64_t)TOPSEL_GATHER_SCRAP));
+                    table->scrap_bytes);
     }
 }
 

@@ -4,7 +4,7 @@
 
 #include "basics.h"
 
-enum { TOPSEL_GATHER_TABLES = 4, TOPSEL_GATHER_DIMS = 6, TOPSEL_GATHER_SCRAP = 16 };
+enum { TOPSEL_GATHER_TABLES = 4, TOPSEL_GATHER_DIMS = 6, TOPSEL_GATHER_WIDEST = 16 };
 
 /* Byte strides. */
 typedef struct {
@@ -15,9 +15,9 @@ typedef struct {
  * run at a time. */
 typedef struct {
     topsel_gather_strides from, to;
-    uint64_t run_bytes, run_scraps, row_scraps;
+    uint64_t run_scraps, row_scraps;
     uint32_t size[TOPSEL_GATHER_DIMS]; /* these number the runs, innermost first */
-    uint32_t dims, rows;
+    uint32_t dims, rows, scrap_bytes;
 } topsel_gather_table;
 
 typedef struct {

@@ -42,7 +42,7 @@ TOPSEL_FUNC uint32_t topsel_item_position(topsel_item item) {
 
 TOPSEL_FUNC bool topsel_item_less(topsel_item a, topsel_item b) {
     bool less = false, equal = true;
-    TOPSEL_EACH_WORD(w) {
+    TOPSEL_EACH_WORD (w) {
         less |= equal & (a.word[w] < b.word[w]);
         equal &= a.word[w] == b.word[w];
     }
@@ -51,7 +51,7 @@ TOPSEL_FUNC bool topsel_item_less(topsel_item a, topsel_item b) {
 
 /* Word by word, which keeps both items in registers. */
 TOPSEL_FUNC topsel_item topsel_item_pick(bool first, topsel_item a, topsel_item b) {
-    TOPSEL_EACH_WORD(w) {
+    TOPSEL_EACH_WORD (w) {
         a.word[w] = first ? a.word[w] : b.word[w];
     }
     return a;
@@ -59,6 +59,16 @@ TOPSEL_FUNC topsel_item topsel_item_pick(bool first, topsel_item a, topsel_item 
 
 TOPSEL_FUNC topsel_item topsel_item_min(topsel_item a, topsel_item b) {
     return topsel_item_pick(topsel_item_less(b, a), b, a);
+}
+
+/* The place that `item` would take among a few others. */
+TOPSEL_FUNC uint32_t topsel_count_better(TOPSEL_LOCAL const topsel_item *others, uint32_t count,
+                                         topsel_item item) {
+    uint32_t better = 0;
+    TOPSEL_UNROLL_BY_EIGHT
+    for (uint32_t i = 0; i < count; ++i)
+        better += topsel_item_less(others[i], item);
+    return better;
 }
 
 #endif

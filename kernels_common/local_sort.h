@@ -54,27 +54,23 @@ TOPSEL_FUNC void topsel_sort_share(TOPSEL_LOCAL topsel_item *items, uint32_t cou
             items[i] = own[i];
 }
 
-/* Sorts each of `rows` rows of `length` items that lie end to end in `front`, and returns where
- * the result is: there, or in `back`. Needs a barrier before it, and ends in one. */
+/* Each team sorts the `length` items of its own `front`, and gets back where the result is: there,
+ * or in `back`. The whole group has one length. Needs a barrier before it, and ends in one. */
 TOPSEL_FUNC TOPSEL_LOCAL topsel_item *topsel_local_sort(TOPSEL_LOCAL topsel_item *front,
                                                         TOPSEL_LOCAL topsel_item *back,
-                                                        uint32_t rows, uint32_t length) {
-    const uint32_t shares = topsel_ceil_div(length, TOPSEL_MERGE_ITEMS);
-    for (uint32_t task = TOPSEL_LOCAL_ID; task < rows * shares; task += TOPSEL_GROUP_SIZE) {
-        const uint32_t row = rows > 1 ? task / shares : 0;
-        const uint32_t first = (task - row * shares) * TOPSEL_MERGE_ITEMS;
-        topsel_sort_share(front + row * length + first,
-                          TOPSEL_MIN(length - first, (uint32_t)TOPSEL_MERGE_ITEMS));
-    }
+                                                        uint32_t length, uint32_t member,
+                                                        uint32_t team) {
+    const uint32_t shares = (length + TOPSEL_MERGE_ITEMS - 1) / TOPSEL_MERGE_ITEMS;
+    for (uint32_t first = member * TOPSEL_MERGE_ITEMS; first < length;
+         first += team * TOPSEL_MERGE_ITEMS)
+        topsel_sort_share(front + first, TOPSEL_MIN(length - first, (uint32_t)TOPSEL_MERGE_ITEMS));
     topsel_barrier();
     for (uint32_t run = 1; run < shares; run *= 2) {
-        for (uint32_t task = TOPSEL_LOCAL_ID; task < rows * shares; task += TOPSEL_GROUP_SIZE) {
-            const uint32_t row = rows > 1 ? task / shares : 0, share = task - row * shares;
+        for (uint32_t share = member; share < shares; share += team) {
             const uint32_t pair = (share & ~(2 * run - 1)) * TOPSEL_MERGE_ITEMS;
-            const uint32_t start = row * length + pair, rest = length - pair;
-            topsel_merge_share(front + start, TOPSEL_MIN(run * TOPSEL_MERGE_ITEMS, rest),
-                               TOPSEL_MIN(2 * run * TOPSEL_MERGE_ITEMS, rest),
-                               share * TOPSEL_MERGE_ITEMS - pair, back + start);
+            topsel_merge_share(front + pair, TOPSEL_MIN(run * TOPSEL_MERGE_ITEMS, length - pair),
+                               TOPSEL_MIN(2 * run * TOPSEL_MERGE_ITEMS, length - pair),
+                               share * TOPSEL_MERGE_ITEMS - pair, back + pair);
         }
         topsel_barrier();
         TOPSEL_LOCAL topsel_item *merged = back;

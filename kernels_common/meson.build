@@ -1,19 +1,31 @@
-# The kernel table. Each file is compiled for each of its item widths, in 64-bit words, and for
-# each subset of the capabilities that it reads. That gives the CUDA fatbins, the OpenCL options
-# and the host's `topsel_kernel_*` records.
+# The kernel table. Each file is compiled for each of its shapes, and for each subset of the
+# capabilities that it reads. A shape is [64-bit words in an item, items for each work-item]. That
+# gives the CUDA fatbins, the OpenCL options and the host's `topsel_kernel_*` records.
 shuffle = 1
 exact_divide = 2
+any_width = [[1, 0], [2, 0], [3, 0]]
+from_keys = [[1, 32], [2, 8], [3, 8]]
+from_keys_or_lists = from_keys + [[1, 8]]
 kernel_table = {
-  'topk': {'kernels': ['topk_best', 'topk_radix'], 'words': [1, 2, 3], 'reads': shuffle},
+  'topk_best': {'kernels': ['topk_best'], 'shapes': from_keys_or_lists, 'reads': shuffle},
+  'topk_cells': {'kernels': ['topk_cells'], 'shapes': from_keys},
+  'topk_lanes': {'kernels': ['topk_lanes'],
+                 'shapes': [[1, 1], [1, 3], [1, 5], [1, 8], [2, 1], [2, 8], [3, 1], [3, 8]]},
+  'topk_radix': {'kernels': ['topk_radix', 'topk_digits'], 'shapes': from_keys_or_lists,
+                 'reads': shuffle},
+  'topk_sample': {'kernels': ['topk_sample_cut', 'topk_sample_cells'],
+                  'shapes': [[1, 4], [2, 4], [3, 4]], 'reads': shuffle},
+  'topk_sieve': {'kernels': ['topk_sieve'], 'shapes': from_keys_or_lists},
   'sort': {'kernels': ['sort_pieces', 'sort_merge', 'sort_copy', 'sort_offsets'],
-           'words': [1, 2, 3], 'reads': shuffle},
+           'shapes': any_width, 'reads': shuffle},
   'gather': {'kernels': ['gather']},
-  'collect': {'kernels': ['clear', 'collect'], 'words': [1, 2]},
+  'clear': {'kernels': ['clear']},
+  'collect': {'kernels': ['collect'], 'shapes': [[1, 0], [2, 0]]},
   'filter': {'kernels': ['filter'], 'reads': exact_divide},
   'emit': {'kernels': ['emit']},
   'nms': {'kernels': ['nms_greedy'], 'reads': shuffle + exact_divide},
   'iou': {'kernels': ['iou'], 'reads': exact_divide},
-  'probe': {'kernels': ['probe_scan', 'probe_best'], 'words': [1, 2, 3], 'reads': shuffle,
+  'probe': {'kernels': ['probe_scan', 'probe_best'], 'shapes': any_width, 'reads': shuffle,
             'for_tests': true},
 }
 
@@ -28,15 +40,18 @@ foreach name, entry : kernel_table
   reads = entry.get('reads', 0)
   embed_args = []
   fatbins = []
-  foreach words : entry.get('words', [1])
+  foreach shape : entry.get('shapes', [[1, 0]])
+    words = shape[0]
+    items = shape[1]
     foreach has_shuffle : reads % 2 == 1 ? [0, 1] : [0]
       foreach has_divide : reads / 2 % 2 == 1 ? [0, 1] : [0]
         capabilities = has_shuffle * shuffle + has_divide * exact_divide
-        variant = f'@name@_w@words@_c@capabilities@'
-        defines = [f'-DTOPSEL_ITEM_WORDS=@words@', f'-DTOPSEL_HAS_SHUFFLE=@has_shuffle@',
+        variant = f'@name@_w@words@_i@items@_c@capabilities@'
+        defines = [f'-DTOPSEL_ITEM_WORDS=@words@', f'-DTOPSEL_ITEMS=@items@',
+                   f'-DTOPSEL_HAS_SHUFFLE=@has_shuffle@',
                    f'-DTOPSEL_HAS_EXACT_DIVIDE=@has_divide@']
         kernel_variants += {'name': variant, 'source': source, 'defines': defines}
-        embed_args += ['--variant=@0@:@1@:@2@'.format(words, capabilities, ' '.join(defines))]
+        embed_args += [f'--variant=@words@:@items@:@capabilities@:' + ' '.join(defines)]
         if nvcc.found()
           fatbins += custom_target(
             input: source, output: variant + '.fatbin', depfile: variant + '.d',

@@ -14,29 +14,51 @@ enum {
     TOPSEL_FORMAT_F32 = TOPSEL_FORMAT_FLOAT | 4
 };
 
-/* Maps a key's bits to an unsigned rank that is lower for a better key. */
+/* Maps a key to an unsigned rank that is lower for a better key. Keys and ranks both lie at the top
+ * of their word, so one formula serves every width. A float's sign and magnitude become a signed
+ * integer, which ties the zeros; the bias takes -inf to 0, so that negative NaNs wrap round to the
+ * top; and the cap ties every NaN. */
 typedef struct {
-    uint64_t sign;     /* 0 for an unsigned type */
-    uint64_t infinity; /* 0 for an integer type */
-    uint64_t flip;     /* all of the key's bits when the largest is best, else 0 */
+    uint64_t magnitude; /* all bits but the top one for a float, else 0 */
+    uint64_t bias, cap;
+    uint64_t flip; /* the key's bits when the largest is best, else 0 */
+    uint32_t is_float;
+    uint32_t shift; /* 64 less the key's width */
 } topsel_key_order;
 
-/* A macro, so that narrow keys are ranked in 32-bit arithmetic. */
-#define TOPSEL_DEFINE_RANK(name, type)                                                             \
-    TOPSEL_FUNC type name(type bits, topsel_key_order order) {                                     \
-        const type sign = (type)order.sign, infinity = (type)order.infinity;                       \
-        const type magnitude = bits & (sign - 1);                                                  \
-        const type real = bits & sign ? sign - magnitude : sign + magnitude;                       \
-        const type floating = magnitude > infinity ? sign + infinity + 1 : real;                   \
-        return (infinity ? floating : bits ^ sign) ^ (type)order.flip;                             \
-    }
-TOPSEL_DEFINE_RANK(topsel_rank32, uint32_t)
-TOPSEL_DEFINE_RANK(topsel_rank64, uint64_t)
+TOPSEL_FUNC uint64_t topsel_rank64(uint64_t key, topsel_key_order order) {
+    const uint64_t negative = (uint64_t)((int64_t)key >> 63);
+    const uint64_t biased =
+        (key ^ (negative & order.magnitude)) + (negative & order.is_float) + order.bias;
+    return TOPSEL_MIN(biased, order.cap) ^ order.flip;
+}
 
-/* The rank of a float32 score, of which the largest is best. */
+/* The top half of that, for a key of up to 32 bits. The product spares a GPU's integer unit. */
+TOPSEL_FUNC uint32_t topsel_rank32(uint32_t key, topsel_key_order order) {
+    const uint32_t negative = (uint32_t)((int32_t)key >> 31);
+    const uint32_t biased = (key ^ (negative & (uint32_t)(order.magnitude >> 32))) +
+                            (negative * (0U - order.is_float) + (uint32_t)(order.bias >> 32));
+    return TOPSEL_MIN(biased, (uint32_t)(order.cap >> 32)) ^ (uint32_t)(order.flip >> 32);
+}
+
+/* Stores a key that has this rank, and says whether it is the only one: a zero or a NaN is not. */
+TOPSEL_FUNC bool topsel_unrank32(uint32_t rank, topsel_key_order order, uint32_t *key) {
+    const uint32_t biased = rank ^ (uint32_t)(order.flip >> 32),
+                   bias = (uint32_t)(order.bias >> 32);
+    *key = order.is_float && biased < bias ? TOPSEL_SIGN_BIT | (bias - biased) : biased - bias;
+    return !order.is_float || (biased != bias && biased != (uint32_t)(order.cap >> 32));
+}
+
+/* Of float32 scores, of which the largest is best. */
+TOPSEL_FUNC topsel_key_order topsel_score_order(void) {
+    const uint64_t infinity = (uint64_t)TOPSEL_INFINITY_BITS << 32, unit = (uint64_t)1 << 32;
+    const topsel_key_order order = {~(uint64_t)0 >> 1, infinity, 2 * infinity + unit,
+                                    0 - unit,          1,        32};
+    return order;
+}
+
 TOPSEL_FUNC uint32_t topsel_score_rank(float score) {
-    const topsel_key_order order = {TOPSEL_SIGN_BIT, TOPSEL_INFINITY_BITS, 0xFFFFFFFFU};
-    return topsel_rank32(topsel_float_bits(score), order);
+    return topsel_rank32(topsel_float_bits(score), topsel_score_order());
 }
 
 TOPSEL_FUNC float topsel_widen_half(uint32_t bits) {

@@ -6,6 +6,10 @@
 
 enum {
     TOPSEL_ROW_DIMS = 7,
+    TOPSEL_VECTOR = 4,      /* neighbouring positions that one work-item holds */
+    TOPSEL_HELD_RANKS = 32, /* a work-item holds this many narrow keys of a tensor, */
+    TOPSEL_HELD_ITEMS = 8,  /* or this many whole items */
+    TOPSEL_BOUND_CELLS = 64,
     TOPSEL_MERGE_ITEMS = 5,  /* for each work-item; odd, so that neighbours use different banks */
     TOPSEL_MERGE_PROBES = 32 /* work-items that look for each end of a merged tile */
 };
@@ -21,15 +25,18 @@ enum {
     TOPSEL_RANK_PAYLOAD_OUT,
     TOPSEL_RANK_TENSORS,
     TOPSEL_RANK_OFFSETS = TOPSEL_RANK_TENSORS, /* clamped, as uint32 */
-    TOPSEL_RANK_ITEMS,
-    TOPSEL_RANK_SPARE,
+    TOPSEL_RANK_ITEMS,   /* the list that a top-k kernel writes; where a sort starts and ends */
+    TOPSEL_RANK_SPARE,   /* the list that a top-k kernel reads; a sort's second buffer */
+    TOPSEL_RANK_COUNTS,  /* how many items the sieve found for each row of SPARE */
+    TOPSEL_RANK_TALLIES, /* the same for ITEMS, or the histograms of a wide radix select */
+    TOPSEL_RANK_BOUNDS,  /* TOPSEL_BOUND_CELLS items for each row */
     TOPSEL_RANK_BUFFERS
 };
 
 /* Byte strides: along the ranked axis, and along the dimensions that number the rows. */
 typedef struct {
-    int64_t step;
-    int64_t stride[TOPSEL_ROW_DIMS];
+    int64_t step, outer;
+    int64_t stride[TOPSEL_ROW_DIMS - 1]; /* of the dimensions inside the outermost */
 } topsel_walk;
 
 typedef struct {
@@ -38,6 +45,7 @@ typedef struct {
     topsel_walk walk[TOPSEL_RANK_TENSORS];
     topsel_key_order order;
     uint64_t pad_bits; /* the key of a slot that no element fills */
+    uint64_t stratum;  /* the axis over the samples, in units of 2^-16 */
     uint32_t dims;
     uint32_t axis;   /* elements in a row of the keys */
     uint32_t length; /* positions to rank in each row; those past the axis are empty */
@@ -48,12 +56,26 @@ typedef struct {
     uint32_t to_items;   /* leave items in the workspace, not results in the outputs */
     uint32_t counted;    /* rows end at their lengths, and nothing is padded */
 
-    uint32_t chunk;      /* rows that are neighbours in memory, and are read side by side */
-    uint32_t group_rows; /* rows that one group takes */
-    uint32_t piece;      /* positions that it takes at a time */
-    uint32_t workers;    /* groups that share the same rows */
-    uint32_t digit_bits; /* radix select */
-    uint32_t run, pass;  /* merge: the length of a sorted run before the first pass, and the pass */
+    uint32_t aligned; /* the keys of every row are adjacent, and the rows a vector apart */
+
+    /* A group has a team of work-items for each of its rows. Neighbouring work-items are in the
+     * teams of one chunk: rows that are neighbours in memory. */
+    uint32_t group_rows, chunk_shift, team_shift;
+    uint32_t workers; /* groups that share the same rows */
+    uint32_t vectors; /* that a work-item holds at a time; its team's are a tile */
+
+    uint32_t listed;      /* the pitch of SPARE, for top-k */
+    uint32_t room;        /* the pitch of ITEMS, for top-k */
+    uint32_t staged;      /* items that a row can list in local memory */
+    uint32_t in_order;    /* the kernel sorts what it selects */
+    uint32_t cells;       /* the parts of a tile whose best items give a bound */
+    uint32_t samples;     /* in a row, or in each of its cells */
+    uint32_t bound_cells; /* the sieve's bound is the `bound_place`-th best of these many */
+    uint32_t bound_place;
+    uint32_t digit_bits, passes, may_pad;
+
+    uint32_t piece;     /* sort: positions that a team takes at a time */
+    uint32_t run, pass; /* merge: the length of a sorted run before the first pass, and the pass */
 } topsel_rank_params;
 
 typedef struct {
@@ -69,10 +91,12 @@ typedef struct {
     uint32_t front, back, counters, bytes;
 } topsel_sort_arena;
 
-TOPSEL_FUNC topsel_sort_arena topsel_sort_layout(uint32_t items, uint32_t item_words) {
+/* Rows are an odd number of items apart, so that they use different banks. */
+TOPSEL_FUNC topsel_sort_arena topsel_sort_layout(uint32_t rows, uint32_t length,
+                                                 uint32_t item_words) {
     topsel_sort_arena arena = {0, 0, 0, 0};
-    arena.front = topsel_arena_take(&arena.bytes, items * item_words * 8);
-    arena.back = topsel_arena_take(&arena.bytes, items * item_words * 8);
+    arena.front = topsel_arena_take(&arena.bytes, rows * (length | 1) * item_words * 8);
+    arena.back = topsel_arena_take(&arena.bytes, rows * (length | 1) * item_words * 8);
     arena.counters = topsel_arena_take(&arena.bytes, 16);
     return arena;
 }
@@ -81,22 +105,48 @@ TOPSEL_FUNC topsel_sort_arena topsel_sort_layout(uint32_t items, uint32_t item_w
 typedef struct {
     uint32_t wanted; /* still to be found under the prefix; 0 once the cut is known */
     uint32_t base;   /* where the row starts in a scan of all the histograms */
-    uint32_t taken;
+    uint32_t taken, staged;
 } topsel_select_state;
 
 typedef struct {
-    uint32_t cuts, states, histograms, scan, bytes;
+    uint32_t lows, highs, states, open_rows, histograms, scan, staged, bytes;
 } topsel_select_arena;
 
-/* Histograms are one word longer than their bins, so that rows use different banks. */
+/* A histogram is four words longer than its bins, so that rows use different banks. */
 TOPSEL_FUNC topsel_select_arena topsel_select_layout(uint32_t rows, uint32_t digit_bits,
-                                                     uint32_t item_words, uint32_t group_size) {
-    topsel_select_arena arena = {0, 0, 0, 0, 0};
-    arena.cuts = topsel_arena_take(&arena.bytes, rows * item_words * 8);
+                                                     uint32_t staged, uint32_t item_words,
+                                                     uint32_t group_size) {
+    topsel_select_arena arena = {0, 0, 0, 0, 0, 0, 0, 0};
+    arena.open_rows = topsel_arena_take(&arena.bytes, 4);
     arena.states = topsel_arena_take(&arena.bytes, rows * (uint32_t)sizeof(topsel_select_state));
-    arena.histograms = topsel_arena_take(&arena.bytes, rows * ((1U << digit_bits) + 1) * 4);
+    arena.lows = topsel_arena_take(&arena.bytes, rows * item_words * 8);
+    arena.highs = topsel_arena_take(&arena.bytes, rows * item_words * 8);
+    arena.histograms = topsel_arena_take(&arena.bytes, rows * ((1U << digit_bits) + 4) * 4);
     arena.scan = topsel_arena_take(&arena.bytes, topsel_scan_bytes(group_size));
+    arena.staged = topsel_arena_take(&arena.bytes, rows * (staged | 1) * item_words * 8);
     return arena;
+}
+
+/* For the kernels that pick a bound from a list of `cells` items, and then note which elements
+ * reach it. */
+typedef struct {
+    uint32_t flags, picks, counts, items, noted, bytes;
+} topsel_bound_arena;
+
+TOPSEL_FUNC topsel_bound_arena topsel_bound_layout(uint32_t rows, uint32_t cells, uint32_t staged,
+                                                   uint32_t item_words) {
+    topsel_bound_arena arena = {0, 0, 0, 0, 0, 0};
+    arena.flags = topsel_arena_take(&arena.bytes, 4);
+    arena.picks = topsel_arena_take(&arena.bytes, rows * 4);
+    arena.counts = topsel_arena_take(&arena.bytes, rows * 4);
+    arena.items = topsel_arena_take(&arena.bytes, rows * (cells | 1) * item_words * 8);
+    arena.noted = topsel_arena_take(&arena.bytes, rows * (staged | 1) * 4);
+    return arena;
+}
+
+/* topk_cells lists a row's cells, at least one for each work-item, and later its survivors. */
+TOPSEL_FUNC uint32_t topsel_cell_room(uint32_t cells, uint32_t team, uint32_t staged) {
+    return TOPSEL_MAX(TOPSEL_MAX(cells, team), staged);
 }
 
 #endif

@@ -15,12 +15,13 @@ typedef struct {
     params, TOPSEL_BUFFER(keys), TOPSEL_BUFFER(lengths), TOPSEL_BUFFER(ties),                      \
         TOPSEL_BUFFER(payload), TOPSEL_BUFFER(keys_out), TOPSEL_BUFFER(indices_out),               \
         TOPSEL_BUFFER(payload_out), TOPSEL_BUFFER(offsets), TOPSEL_BUFFER(items),                  \
-        TOPSEL_BUFFER(spare), TOPSEL_ARENA_ARGUMENT
+        TOPSEL_BUFFER(spare), TOPSEL_BUFFER(counts), TOPSEL_BUFFER(tallies),                       \
+        TOPSEL_BUFFER(bounds), TOPSEL_ARENA_ARGUMENT
 
 #define TOPSEL_RANK_POINTERS                                                                       \
     TOPSEL_AT(keys), TOPSEL_AT(lengths), TOPSEL_AT(ties), TOPSEL_AT(payload), TOPSEL_AT(keys_out), \
         TOPSEL_AT(indices_out), TOPSEL_AT(payload_out), TOPSEL_AT(offsets), TOPSEL_AT(items),      \
-        TOPSEL_AT(spare)
+        TOPSEL_AT(spare), TOPSEL_AT(counts), TOPSEL_AT(tallies), TOPSEL_AT(bounds)
 
 /* Where a row starts in each tensor. The outermost dimension needs no division. */
 typedef struct {
@@ -30,18 +31,42 @@ typedef struct {
 TOPSEL_FUNC topsel_row topsel_find_row(const topsel_rank_params *params, uint64_t index) {
     topsel_row row = {{0}};
     TOPSEL_UNROLL
-    for (uint32_t d = 0; d < TOPSEL_ROW_DIMS; ++d) {
-        const bool outermost = d + 1 >= params->dims;
-        const uint64_t rest = outermost ? 0 : index / params->size[d];
+    for (uint32_t d = 0; d + 1 < TOPSEL_ROW_DIMS; ++d) {
+        if (d + 1 >= params->dims)
+            break;
+        const uint64_t rest = index / params->size[d];
         const int64_t coordinate = (int64_t)(index - rest * params->size[d]);
         TOPSEL_UNROLL
         for (int t = 0; t < TOPSEL_RANK_TENSORS; ++t)
             row.offset[t] += coordinate * params->walk[t].stride[d];
-        if (outermost)
-            break;
         index = rest;
     }
+    TOPSEL_UNROLL
+    for (int t = 0; t < TOPSEL_RANK_TENSORS; ++t)
+        row.offset[t] += (int64_t)index * params->walk[t].outer;
     return row;
+}
+
+/* A work-item's place in its group. One whose row is past the last stands in for row 0. */
+typedef struct {
+    uint64_t index; /* of its row */
+    uint32_t column, member, team, worker;
+    bool exists;
+} topsel_seat;
+
+TOPSEL_FUNC topsel_seat topsel_take_seat(const topsel_rank_params *params) {
+    const uint32_t line = TOPSEL_LOCAL_ID >> params->chunk_shift;
+    const uint32_t band = params->workers > 1 ? TOPSEL_GROUP_ID / params->workers : TOPSEL_GROUP_ID;
+    topsel_seat seat;
+    seat.team = 1U << params->team_shift;
+    seat.member = line & (seat.team - 1);
+    seat.column = (line >> params->team_shift << params->chunk_shift) |
+                  (TOPSEL_LOCAL_ID - (line << params->chunk_shift));
+    seat.worker = TOPSEL_GROUP_ID - band * params->workers;
+    seat.index = (uint64_t)band * params->group_rows + seat.column;
+    seat.exists = seat.index < params->rows;
+    seat.index = seat.exists ? seat.index : 0;
+    return seat;
 }
 
 TOPSEL_FUNC topsel_pointer topsel_element(const topsel_rank_params *params,
@@ -87,8 +112,11 @@ TOPSEL_FUNC topsel_item topsel_key_item(const topsel_rank_params *params,
                                         const topsel_rank_buffers *buffers, const topsel_row *row,
                                         uint32_t position, uint64_t bits) {
     if (TOPSEL_ITEM_WORDS == 1)
-        return topsel_make_item(0, topsel_rank32((uint32_t)bits, params->order), position);
-    const uint64_t rank = topsel_rank64(bits, params->order);
+        return topsel_make_item(
+            0, topsel_rank32((uint32_t)bits << (params->order.shift - 32), params->order),
+            position);
+    const uint64_t rank =
+        topsel_rank64(bits << params->order.shift, params->order) >> params->order.shift;
     if (buffers->at[TOPSEL_RANK_TIES]) {
         const int64_t tie = topsel_load_index(
             topsel_element(params, buffers, row, TOPSEL_RANK_TIES, position), params->tie_bytes);
@@ -111,7 +139,19 @@ TOPSEL_FUNC topsel_item topsel_item_bits(const topsel_rank_params *params,
     const uint32_t position = topsel_ceil_pow2(params->axis) - 1;
     if (buffers->at[TOPSEL_RANK_TIES])
         return topsel_make_item(key, ~(uint64_t)0 >> (65 - 8 * params->tie_bytes), position);
-    return topsel_make_item(0, key, position);
+    return topsel_make_item(0, TOPSEL_ITEM_WORDS == 1 ? key << (params->order.shift - 32) : key,
+                            position);
+}
+
+/* The bits of an item's key. A narrow one's rank usually tells them, which saves a load. */
+TOPSEL_FUNC uint64_t topsel_item_key(const topsel_rank_params *params,
+                                     const topsel_rank_buffers *buffers, const topsel_row *row,
+                                     topsel_item item) {
+    uint32_t key;
+    if (TOPSEL_ITEM_WORDS == 1 &&
+        topsel_unrank32((uint32_t)(item.word[0] >> 32), params->order, &key))
+        return key >> (params->order.shift - 32);
+    return topsel_load_key(params, buffers, row, topsel_item_position(item));
 }
 
 /* Writes the element that `item` stands for, or padding, to place `slot` of every output. */
@@ -123,7 +163,7 @@ TOPSEL_FUNC void topsel_store_result(const topsel_rank_params *params,
     if (buffers->at[TOPSEL_RANK_KEYS_OUT])
         topsel_store(topsel_element(params, buffers, row, TOPSEL_RANK_KEYS_OUT, slot),
                      params->key_bytes,
-                     real ? topsel_load_key(params, buffers, row, position) : params->pad_bits);
+                     real ? topsel_item_key(params, buffers, row, item) : params->pad_bits);
     if (buffers->at[TOPSEL_RANK_INDICES_OUT]) {
         int64_t index = real ? (int64_t)position : -1;
         if (TOPSEL_ITEM_WORDS > 1 && real && buffers->at[TOPSEL_RANK_TIES])

@@ -15,84 +15,80 @@ TOPSEL_FUNC TOPSEL_GLOBAL topsel_item *topsel_row_items(const topsel_rank_params
 
 /* The positions to sort. Counted rows are never grouped, so one length serves a whole group. */
 TOPSEL_FUNC uint32_t topsel_sorted_length(const topsel_rank_params *params,
-                                          const topsel_rank_buffers *buffers, uint64_t index) {
-    if (!params->counted)
-        return params->length;
-    const topsel_row row = topsel_find_row(params, index);
-    return topsel_row_length(params, buffers, &row);
+                                          const topsel_rank_buffers *buffers,
+                                          const topsel_row *row) {
+    return params->counted ? topsel_row_length(params, buffers, row) : params->length;
 }
 
-TOPSEL_FUNC topsel_item topsel_sort_load(const topsel_rank_params *params,
-                                         const topsel_rank_buffers *buffers, uint64_t index,
-                                         uint32_t position) {
-    if (params->from_items)
-        return topsel_row_items(params, buffers, index, 0)[position];
-    const topsel_row row = topsel_find_row(params, index);
-    if (position >= topsel_row_length(params, buffers, &row))
-        return topsel_no_item();
-    return topsel_key_item(params, buffers, &row, position,
-                           topsel_load_key(params, buffers, &row, position));
+/* A team loads the `count` items of its row from `begin` on. Each starts its loads together. */
+TOPSEL_FUNC void topsel_load_piece(const topsel_rank_params *params,
+                                   const topsel_rank_buffers *buffers, const topsel_seat *seat,
+                                   const topsel_row *row, uint32_t begin, uint32_t count,
+                                   TOPSEL_LOCAL topsel_item *items) {
+    if (params->from_items) {
+        TOPSEL_GLOBAL const topsel_item *from =
+            topsel_row_items(params, buffers, seat->index, 0) + begin;
+        for (uint32_t i = seat->member; i < count; i += seat->team)
+            items[i] = from[i];
+        return;
+    }
+    const uint32_t end = TOPSEL_MIN(topsel_row_length(params, buffers, row), begin + count);
+    for (uint32_t first = seat->member; first < count; first += seat->team * TOPSEL_MERGE_ITEMS) {
+        uint64_t bits[TOPSEL_MERGE_ITEMS];
+        TOPSEL_UNROLL
+        for (uint32_t j = 0; j < TOPSEL_MERGE_ITEMS; ++j) {
+            const uint32_t position = begin + first + j * seat->team;
+            bits[j] = position < end ? topsel_load_key(params, buffers, row, position) : 0;
+        }
+        TOPSEL_UNROLL
+        for (uint32_t j = 0; j < TOPSEL_MERGE_ITEMS; ++j) {
+            const uint32_t i = first + j * seat->team;
+            if (i < count)
+                items[i] = begin + i < end
+                               ? topsel_key_item(params, buffers, row, begin + i, bits[j])
+                               : topsel_no_item();
+        }
+    }
 }
 
-TOPSEL_FUNC void topsel_sort_store(const topsel_rank_params *params,
-                                   const topsel_rank_buffers *buffers, uint64_t index,
-                                   uint32_t slot, topsel_item item, uint32_t passes_left) {
+/* A team writes `count` sorted items to the places from `begin` on. */
+TOPSEL_FUNC void topsel_store_piece(const topsel_rank_params *params,
+                                    const topsel_rank_buffers *buffers, const topsel_seat *seat,
+                                    const topsel_row *row, uint32_t begin, uint32_t count,
+                                    TOPSEL_LOCAL const topsel_item *items, uint32_t passes_left) {
     if (passes_left || params->to_items) {
-        topsel_row_items(params, buffers, index, passes_left)[slot] = item;
+        TOPSEL_GLOBAL topsel_item *to =
+            topsel_row_items(params, buffers, seat->index, passes_left) + begin;
+        for (uint32_t i = seat->member; i < count; i += seat->team)
+            to[i] = items[i];
     } else {
-        const topsel_row row = topsel_find_row(params, index);
-        topsel_store_result(params, buffers, &row, slot, item);
+        for (uint32_t i = seat->member; i < count; i += seat->team)
+            topsel_store_result(params, buffers, row, begin + i, items[i]);
     }
-}
-
-typedef struct {
-    uint32_t row, position;
-} topsel_place;
-
-/* Numbers a tile's elements in memory order: across a chunk, along the axis, then chunk by chunk.
- */
-TOPSEL_FUNC topsel_place topsel_tile_place(const topsel_rank_params *params, uint32_t element,
-                                           uint32_t length) {
-    topsel_place place = {0, element};
-    if (params->group_rows > 1) {
-        const uint32_t line = element / params->chunk, stack = line / length;
-        place.row = stack * params->chunk + (element - line * params->chunk);
-        place.position = line - stack * length;
-    }
-    return place;
 }
 
 TOPSEL_KERNEL void topsel_sort_pieces(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
+    const topsel_seat seat = topsel_take_seat(&params);
+    const topsel_row row = topsel_find_row(&params, seat.index);
     const topsel_sort_arena arena =
-        topsel_sort_layout(params.group_rows * params.piece, TOPSEL_ITEM_WORDS);
-    TOPSEL_LOCAL topsel_item *front = TOPSEL_AS_LOCAL(topsel_item, TOPSEL_ARENA + arena.front);
-    TOPSEL_LOCAL topsel_item *back = TOPSEL_AS_LOCAL(topsel_item, TOPSEL_ARENA + arena.back);
-    const uint64_t first_row = (uint64_t)(TOPSEL_GROUP_ID / params.workers) * params.group_rows;
-    const uint32_t rows = (uint32_t)TOPSEL_MIN(params.rows - first_row, params.group_rows);
-    const uint32_t length = topsel_sorted_length(&params, &buffers, first_row);
-    const uint32_t pieces = topsel_ceil_div(length, params.piece);
-    const uint32_t passes = topsel_merge_passes(length, params.piece);
+        topsel_sort_layout(params.group_rows, params.piece, TOPSEL_ITEM_WORDS);
+    const uint32_t own = seat.column * (params.piece | 1);
+    TOPSEL_LOCAL topsel_item *front =
+        TOPSEL_AS_LOCAL(topsel_item, TOPSEL_ARENA + arena.front) + own;
+    TOPSEL_LOCAL topsel_item *back = TOPSEL_AS_LOCAL(topsel_item, TOPSEL_ARENA + arena.back) + own;
+    const uint32_t length = topsel_sorted_length(&params, &buffers, &row);
+    const uint32_t passes = length > params.piece ? topsel_merge_passes(length, params.piece) : 0;
 
-    for (uint32_t piece = TOPSEL_GROUP_ID % params.workers; piece < pieces;
-         piece += params.workers) {
-        const uint32_t begin = piece * params.piece;
+    for (uint32_t begin = seat.worker * params.piece; begin < length;
+         begin += params.workers * params.piece) {
         const uint32_t count = TOPSEL_MIN(length - begin, params.piece);
-        for (uint32_t e = TOPSEL_LOCAL_ID; e < params.group_rows * count; e += TOPSEL_GROUP_SIZE) {
-            const topsel_place place = topsel_tile_place(&params, e, count);
-            if (place.row < rows)
-                front[place.row * count + place.position] = topsel_sort_load(
-                    &params, &buffers, first_row + place.row, begin + place.position);
-        }
+        topsel_load_piece(&params, &buffers, &seat, &row, begin, count, front);
         topsel_barrier_global();
-        TOPSEL_LOCAL const topsel_item *sorted = topsel_local_sort(front, back, rows, count);
-        const uint32_t kept = TOPSEL_MIN(count, params.keep);
-        for (uint32_t e = TOPSEL_LOCAL_ID; e < params.group_rows * kept; e += TOPSEL_GROUP_SIZE) {
-            const topsel_place place = topsel_tile_place(&params, e, kept);
-            if (place.row < rows)
-                topsel_sort_store(&params, &buffers, first_row + place.row, begin + place.position,
-                                  sorted[place.row * count + place.position], passes);
-        }
+        TOPSEL_LOCAL const topsel_item *sorted =
+            topsel_local_sort(front, back, count, seat.member, seat.team);
+        topsel_store_piece(&params, &buffers, &seat, &row, begin,
+                           seat.exists ? TOPSEL_MIN(count, params.keep) : 0, sorted, passes);
         topsel_barrier();
     }
 }
@@ -129,12 +125,13 @@ TOPSEL_FUNC void topsel_cut_runs(const topsel_run_pair *pair, uint32_t begin, ui
 /* Here `piece` is how many merged items a group makes at a time. */
 TOPSEL_KERNEL void topsel_sort_merge(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
-    const topsel_sort_arena arena = topsel_sort_layout(params.piece, TOPSEL_ITEM_WORDS);
+    const topsel_sort_arena arena = topsel_sort_layout(1, params.piece, TOPSEL_ITEM_WORDS);
     TOPSEL_LOCAL topsel_item *front = TOPSEL_AS_LOCAL(topsel_item, TOPSEL_ARENA + arena.front);
     TOPSEL_LOCAL topsel_item *back = TOPSEL_AS_LOCAL(topsel_item, TOPSEL_ARENA + arena.back);
     TOPSEL_LOCAL uint32_t *cuts = TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA + arena.counters);
-    const uint64_t row = TOPSEL_GROUP_ID / params.workers;
-    const uint32_t length = topsel_sorted_length(&params, &buffers, row);
+    const topsel_seat seat = topsel_take_seat(&params);
+    const topsel_row row = topsel_find_row(&params, seat.index);
+    const uint32_t length = topsel_sorted_length(&params, &buffers, &row);
     const uint32_t run = params.run << params.pass;
     const uint32_t pairs = length > run ? topsel_ceil_div(length, 2 * run) : 0;
     const uint32_t passes_left = topsel_merge_passes(length, params.run) - params.pass - 1;
@@ -142,11 +139,10 @@ TOPSEL_KERNEL void topsel_sort_merge(TOPSEL_RANK_ARGUMENTS) {
     const uint32_t pair_tiles =
         topsel_ceil_div(TOPSEL_MIN(TOPSEL_MIN(2 * run, params.keep), length), params.piece);
 
-    for (uint32_t tile = TOPSEL_GROUP_ID % params.workers; tile < pairs * pair_tiles;
-         tile += params.workers) {
+    for (uint32_t tile = seat.worker; tile < pairs * pair_tiles; tile += params.workers) {
         const uint32_t start = tile / pair_tiles * 2 * run, rest = length - start;
         TOPSEL_GLOBAL const topsel_item *items =
-            topsel_row_items(&params, &buffers, row, passes_left + 1) + start;
+            topsel_row_items(&params, &buffers, seat.index, passes_left + 1) + start;
         const topsel_run_pair pair = {items, items + TOPSEL_MIN(run, rest),
                                       TOPSEL_MIN(rest, useful),
                                       TOPSEL_MIN(rest - TOPSEL_MIN(run, rest), useful)};
@@ -163,8 +159,7 @@ TOPSEL_KERNEL void topsel_sort_merge(TOPSEL_RANK_ARGUMENTS) {
              first += TOPSEL_GROUP_SIZE * TOPSEL_MERGE_ITEMS)
             topsel_merge_share(front, middle, count, first, back);
         topsel_barrier();
-        for (uint32_t i = TOPSEL_LOCAL_ID; i < count; i += TOPSEL_GROUP_SIZE)
-            topsel_sort_store(&params, &buffers, row, start + begin + i, back[i], passes_left);
+        topsel_store_piece(&params, &buffers, &seat, &row, start + begin, count, back, passes_left);
     }
 }
 
@@ -174,8 +169,10 @@ TOPSEL_KERNEL void topsel_sort_copy(TOPSEL_RANK_ARGUMENTS) {
     for (uint64_t e = (uint64_t)TOPSEL_GROUP_ID * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
          e < params.rows * params.axis; e += (uint64_t)TOPSEL_GROUP_COUNT * TOPSEL_GROUP_SIZE) {
         const uint32_t position = (uint32_t)(e % params.axis);
-        topsel_sort_store(&params, &buffers, e / params.axis, position,
-                          topsel_make_item(0, 0, position), 0);
+        const topsel_row row = topsel_find_row(&params, e / params.axis);
+        const uint64_t bits = topsel_load_key(&params, &buffers, &row, position);
+        topsel_store_result(&params, &buffers, &row, position,
+                            topsel_key_item(&params, &buffers, &row, position, bits));
     }
 }
 

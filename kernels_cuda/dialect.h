@@ -4,13 +4,13 @@
 
 #include <stdint.h>
 
-#define TOPSEL_KERNEL extern "C" __global__ __launch_bounds__(1024)
+#define TOPSEL_KERNEL extern "C" __global__ __launch_bounds__(1024, 1)
 #define TOPSEL_FUNC static __device__ __forceinline__
 #define TOPSEL_RARE_FUNC static __device__ __noinline__
 #define TOPSEL_GLOBAL
 #define TOPSEL_LOCAL
 #define TOPSEL_UNROLL _Pragma("unroll")
-#define TOPSEL_NO_UNROLL _Pragma("unroll 1")
+#define TOPSEL_UNROLL_BY_EIGHT _Pragma("unroll 8")
 
 /* A kernel's arguments: the parameter struct, buffers, and last the arena. */
 #define TOPSEL_PARAMS(type) const __grid_constant__ type

@@ -51,7 +51,7 @@ bool check_topk(test_rig *rig, topk_case *c) {
         c->no_values ? NULL : rig_new(rig, "values", output.type, output.rank, output.shape);
     options.input = loosened(c->input, c->slack > 0 && output.rank < 4, output.rank);
     options.input.shape[axis] += c->slack;
-    options.k += options.k == 1 ? 0 : c->slack / 2;
+    options.k += c->k_slack;
     options.input_index_type = rig_tensor(c->input_indices).type;
     options.length_type = c->lengths ? c->lengths->expected.type : TOPSEL_I32;
     options.switches = rig->switches;

@@ -12,7 +12,7 @@ typedef struct {
     topsel_topk_options options;
     rig_array *input, *lengths, *input_indices;
     bool no_values;
-    int64_t slack;
+    int64_t slack, k_slack;
     rig_array *values, *indices;
 } topk_case;
 bool check_topk(test_rig *rig, topk_case *c);

@@ -58,6 +58,17 @@ static int64_t random_slack(test_rig *rig, int64_t size) {
     return rig_chance(rig, 30) ? 1 + rig_size(rig, size < 3000 ? size : 3000) : 0;
 }
 
+static int64_t largest_k(const char *strategy) {
+    static const struct {
+        const char *name;
+        int64_t k;
+    } limits[] = {{"topk_best", 1}, {"topk_lanes", 8}, {"topk_cells", 20}};
+    for (size_t i = 0; strategy && i < sizeof limits / sizeof *limits; ++i)
+        if (strcmp(strategy, limits[i].name) == 0)
+            return limits[i].k;
+    return INT32_MAX;
+}
+
 bool check_random_topk(test_rig *rig, int64_t size) {
     topk_case c = {0};
     topsel_topk_options_init(&c.options);
@@ -67,16 +78,15 @@ bool check_random_topk(test_rig *rig, int64_t size) {
     const int64_t n = rows.shape[axis];
     c.options.axis = rig_chance(rig, 50) ? axis : axis - rows.rank;
     c.options.pad = rig_chance(rig, 20);
+    const int64_t most_k = largest_k(rig->switches.strategy);
     c.options.k = rig_size(rig, c.options.pad ? n + 10 : n);
-    if (rig->switches.strategy && strcmp(rig->switches.strategy, "topk_best") == 0) {
-        c.options.k = 1;
-        c.options.pad = true;
-    }
+    c.options.k = c.options.k > most_k ? 1 + rig_below(rig, most_k) : c.options.k;
     c.options.largest = rig_chance(rig, 50);
     c.options.sorted = rig_chance(rig, 70);
     c.options.index_type = rig_index_type(rig);
     c.no_values = rig_chance(rig, 20);
     c.slack = random_slack(rig, 10 * n);
+    c.k_slack = c.slack / 2 < most_k - c.options.k ? c.slack / 2 : most_k - c.options.k;
     if (rig_chance(rig, 25))
         c.input_indices = random_counts(rig, "input_indices",
                                         rig_chance(rig, 50) ? TOPSEL_I32 : c.options.index_type,

@@ -7,7 +7,7 @@
 /* One variant of one kernel file, in both languages. */
 typedef struct {
     const char *file;
-    uint32_t item_words, capabilities;
+    uint32_t item_words, items, capabilities;
     const char *opencl_source, *opencl_options;
     const char *fatbin; /* NULL in a build without nvcc */
 } topsel_program;
@@ -32,6 +32,7 @@ enum { TOPSEL_MAX_ARGUMENT_BYTES = 1024, TOPSEL_MAX_LAUNCH_BUFFERS = 32 };
 typedef struct {
     const topsel_kernel *kernel;
     uint32_t item_words; /* 0 stands for 1 */
+    uint32_t items;      /* for each work-item, where the kernel table gives a number */
     uint64_t groups;
     uint32_t group_size, local_bytes;
     const void *params;

@@ -86,28 +86,19 @@ topsel_status topsel_bind_result(topsel_access *access, topsel_result_job *job, 
 
 topsel_status topsel_start_candidates(topsel_schedule *schedule, topsel_candidates *candidates) {
     const uint64_t slots = (uint64_t)candidates->batch * candidates->capacity;
-    TOPSEL_TRY(topsel_schedule_slice(schedule, candidates->batch, 4, &candidates->counters));
     TOPSEL_TRY(
         topsel_schedule_slice(schedule, slots, sizeof(topsel_candidate), &candidates->records));
     TOPSEL_TRY(topsel_schedule_slice(schedule, slots, candidates->item_words * sizeof(uint64_t),
                                      &candidates->items));
-    const topsel_clear_params params = {candidates->batch};
-    const topsel_buffer buffers[] = {candidates->counters};
-    const uint32_t group_size = topsel_group_size(schedule->limits, 1);
-    const topsel_launch launch = {.kernel = &topsel_kernel_clear,
-                                  .item_words = candidates->item_words,
-                                  .groups = topsel_ceil_div(params.count, group_size),
-                                  .group_size = group_size,
-                                  TOPSEL_LAUNCH_ARGUMENTS(params, buffers)};
-    return topsel_schedule_launch(schedule, &launch);
+    return topsel_schedule_zeros(schedule, candidates->batch, &candidates->counters);
 }
 
 static topsel_status sort_candidates(topsel_schedule *schedule, const topsel_candidates *candidates,
                                      uint32_t keep) {
     const topsel_rank_job job = {
         .params = {.rows = candidates->batch,
-                   .size = {candidates->batch},
-                   .walk[TOPSEL_RANK_LENGTHS].stride = {4},
+
+                   .walk[TOPSEL_RANK_LENGTHS].outer = 4,
                    .dims = 1,
                    .axis = candidates->capacity,
                    .length = candidates->capacity,

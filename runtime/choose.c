@@ -43,7 +43,7 @@ static void describe_winner(FILE *out, const topsel_strategy *strategy, const to
                       ? ": leaves more compute units idle"
                       : ": keeps no more compute units busy",
                   out);
-        else if (other->local_bytes)
+        else if (other->local_bytes && other->local_bytes != TOPSEL_NEVER_FITS)
             fprintf(out, ": %u local bytes do not fit", other->local_bytes);
         else
             fputs(": too long for one group", out);

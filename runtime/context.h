@@ -25,10 +25,9 @@ struct topsel_context {
 
 void topsel_log(const topsel_context *context, topsel_log_level level, const char *message);
 
-/* Builds a variant of `kernel` on its first use. The context owns the result. */
+/* Builds `kernel` in one of its programs, on its first use. The context owns the result. */
 topsel_status topsel_context_function(topsel_context *context, const topsel_kernel *kernel,
-                                      uint32_t item_words, uint32_t capabilities,
-                                      topsel_function *function);
+                                      const topsel_program *program, topsel_function *function);
 void topsel_context_drop_functions(topsel_context *context);
 
 #endif

@@ -12,17 +12,6 @@ struct topsel_built_kernel {
     topsel_function function;
 };
 
-static const topsel_program *find_program(const topsel_kernel *kernel, uint32_t item_words,
-                                          uint32_t capabilities) {
-    for (size_t i = 0; i < kernel->program_count; ++i) {
-        const topsel_program *program = &kernel->programs[i];
-        if (program->item_words == item_words &&
-            program->capabilities == (capabilities & kernel->capabilities))
-            return program;
-    }
-    return NULL;
-}
-
 static topsel_status build(const topsel_context *context, topsel_built_kernel *built) {
     const topsel_backend *backend = context->device.backend;
     built->owns_module = !built->module;
@@ -64,11 +53,7 @@ static topsel_status find_or_build(topsel_context *context, const topsel_kernel 
 }
 
 topsel_status topsel_context_function(topsel_context *context, const topsel_kernel *kernel,
-                                      uint32_t item_words, uint32_t capabilities,
-                                      topsel_function *function) {
-    const topsel_program *program = find_program(kernel, item_words, capabilities);
-    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_UNSUPPORTED, program,
-                      "the kernel table has no %s for items of %u words", kernel->name, item_words);
+                                      const topsel_program *program, topsel_function *function) {
     pthread_mutex_lock(&context->lock);
     const topsel_status status = find_or_build(context, kernel, program, function);
     pthread_mutex_unlock(&context->lock);

@@ -7,13 +7,16 @@
 #include "rank_params.h"
 #include "schedule.h"
 
-/* TOPSEL_TASK_TOPK and TOPSEL_TASK_SORT. Strategies fill in the parameters from `chunk` on. */
+/* TOPSEL_TASK_TOPK and TOPSEL_TASK_SORT. Strategies fill in the parameters from `group_rows` on. */
 typedef struct {
     topsel_rank_params params;
     topsel_buffer buffers[TOPSEL_RANK_BUFFERS];
     uint64_t inner; /* rows that lie between neighbours along the axis */
     uint32_t item_words;
-    bool sorted; /* top-k only */
+    /* Top-k only. What must not change from run to run follows from the plan's sizes. */
+    bool sorted;
+    uint64_t planned_rows;
+    uint32_t planned_length, planned_keep;
 } topsel_rank_job;
 
 /* TOPSEL_TASK_GATHER. */

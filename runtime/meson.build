@@ -31,8 +31,13 @@ runtime_sources = files(
   'strategies/iou_squares.c',
   'strategies/nms_waves.c',
   'strategies/select.c',
+  'strategies/select_cost.c',
   'strategies/sort_merge.c',
   'strategies/topk_best.c',
+  'strategies/topk_cells.c',
+  'strategies/topk_digits.c',
+  'strategies/topk_lanes.c',
   'strategies/topk_radix.c',
+  'strategies/topk_sieve.c',
   'strategies/topk_sort.c',
 )

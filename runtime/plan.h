@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     const topsel_kernel *kernel;
-    uint32_t item_words;
+    const topsel_program *program;
     topsel_function function;
 } topsel_plan_kernel;
 

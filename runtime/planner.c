@@ -10,8 +10,7 @@ static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_l
 static bool fits(const topsel_tiling_problem *problem, const topsel_limits *limits, uint32_t chunk,
                  uint32_t piece) {
     return (!problem->max_piece || piece <= problem->max_piece) &&
-           (uint64_t)local_bytes(problem, limits, chunk, piece) + limits->local_reserve <=
-               limits->local_bytes;
+           topsel_fits(limits, local_bytes(problem, limits, chunk, piece));
 }
 
 uint32_t topsel_longest_piece(const topsel_tiling_problem *problem, const topsel_limits *limits,

@@ -31,6 +31,9 @@ typedef struct {
     uint64_t tiles;
 } topsel_tiling;
 
+/* The local bytes of a tile that is too large for another reason. */
+#define TOPSEL_NEVER_FITS UINT32_MAX
+
 enum { TOPSEL_MAX_TILINGS = 16 };
 
 /* Every candidate that the planner weighed. */
@@ -48,6 +51,10 @@ topsel_tilings topsel_plan_tiling(const topsel_tiling_problem *problem,
 /* The longest piece up to `most` that fits beside `chunk`; 0 if none does. */
 uint32_t topsel_longest_piece(const topsel_tiling_problem *problem, const topsel_limits *limits,
                               uint32_t chunk, uint32_t most);
+
+static inline bool topsel_fits(const topsel_limits *limits, uint32_t local_bytes) {
+    return (uint64_t)local_bytes + limits->local_reserve <= limits->local_bytes;
+}
 
 /* The group size for work that could keep `wanted` work-items busy. */
 uint32_t topsel_group_size(const topsel_limits *limits, uint64_t wanted);

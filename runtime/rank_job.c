@@ -22,15 +22,21 @@ static int order_dimensions(const topsel_form *keys, int axis, const int64_t *st
 static void add_dimension(topsel_rank_params *params, const topsel_operand *operands, int d,
                           uint64_t size) {
     bool continues = params->dims > 0;
-    for (int t = 0; continues && t < TOPSEL_RANK_TENSORS; ++t)
-        continues = operands[t].strides[d] == params->walk[t].stride[params->dims - 1] *
-                                                  (int64_t)params->size[params->dims - 1];
+    for (int t = 0; continues && t < TOPSEL_RANK_TENSORS; ++t) {
+        int64_t next;
+        continues =
+            !__builtin_mul_overflow(params->walk[t].outer, params->size[params->dims - 1], &next) &&
+            operands[t].strides[d] == next;
+    }
     if (continues) {
         params->size[params->dims - 1] *= size;
         return;
     }
-    for (int t = 0; t < TOPSEL_RANK_TENSORS; ++t)
-        params->walk[t].stride[params->dims] = operands[t].strides[d];
+    for (int t = 0; t < TOPSEL_RANK_TENSORS; ++t) {
+        if (params->dims)
+            params->walk[t].stride[params->dims - 1] = params->walk[t].outer;
+        params->walk[t].outer = operands[t].strides[d];
+    }
     params->size[params->dims++] = size;
 }
 
@@ -51,7 +57,9 @@ topsel_rank_job topsel_rank_job_of(const topsel_form *keys, int axis,
     const int64_t *strides = operands[TOPSEL_RANK_KEYS].strides;
     int order[TOPSEL_MAX_RANK];
     const int count = order_dimensions(keys, axis, strides, order);
+    job.params.aligned = strides[axis] == keys->element_bytes;
     for (int i = 0; i < count; ++i) {
+        job.params.aligned &= strides[order[i]] % (keys->element_bytes * TOPSEL_VECTOR) == 0;
         const uint64_t size = (uint64_t)keys->shape[order[i]];
         add_dimension(&job.params, operands, order[i], size);
         job.params.rows *= size;
@@ -70,14 +78,26 @@ topsel_tiling_problem topsel_rank_problem(const topsel_rank_job *job) {
                                    .job = job};
 }
 
+void topsel_seat_teams(topsel_rank_job *job, uint32_t group_size, uint32_t team) {
+    topsel_rank_params *params = &job->params;
+    params->group_rows = group_size / team;
+    params->team_shift = topsel_ceil_log2(team);
+    params->chunk_shift = topsel_ceil_log2((uint32_t)TOPSEL_MIN(job->inner, params->group_rows));
+}
+
+uint32_t topsel_chunk_rows(const topsel_rank_job *job, uint32_t chunk) {
+    return topsel_ceil_pow2((uint32_t)TOPSEL_MIN(job->inner, chunk));
+}
+
 topsel_status topsel_rank_launch(topsel_schedule *schedule, const topsel_rank_job *job,
-                                 const topsel_kernel *kernel, uint32_t group_size,
+                                 const topsel_kernel *kernel, uint32_t items,
                                  uint32_t local_bytes) {
     const topsel_launch launch = {
         .kernel = kernel,
         .item_words = job->item_words,
+        .items = items,
         .groups = topsel_ceil_div64(job->params.rows, job->params.group_rows) * job->params.workers,
-        .group_size = group_size,
+        .group_size = job->params.group_rows << job->params.team_shift,
         .local_bytes = local_bytes,
         TOPSEL_LAUNCH_ARGUMENTS(job->params, job->buffers)};
     return topsel_schedule_launch(schedule, &launch);
@@ -86,11 +106,4 @@ topsel_status topsel_rank_launch(topsel_schedule *schedule, const topsel_rank_jo
 topsel_status topsel_rank_slice(topsel_schedule *schedule, const topsel_rank_job *job,
                                 uint64_t length, topsel_buffer *slice) {
     return topsel_schedule_slice(schedule, job->params.rows, length * job->item_words * 8, slice);
-}
-
-double topsel_sort_cost(uint64_t rows, uint32_t length, const topsel_limits *limits) {
-    const double shared = (double)rows * length / limits->compute_units;
-    const double busiest = TOPSEL_MAX(shared, TOPSEL_MIN(length, (uint32_t)TOPSEL_SORT_PIECE));
-    return busiest * (topsel_ceil_log2(length) + 2) +
-           (1.0 + topsel_merge_passes(length, TOPSEL_SORT_PIECE)) * TOPSEL_LAUNCH_COST;
 }

@@ -12,15 +12,18 @@ topsel_rank_job topsel_rank_job_of(const topsel_form *keys, int axis,
 /* The job's tensor, as the planner sees it. */
 topsel_tiling_problem topsel_rank_problem(const topsel_rank_job *job);
 
+/* A planner's chunk as a power of two, and no more than this run's tensor has use for. */
+uint32_t topsel_chunk_rows(const topsel_rank_job *job, uint32_t chunk);
+
+/* Divides groups of this size into teams. Both are powers of two. */
+void topsel_seat_teams(topsel_rank_job *job, uint32_t group_size, uint32_t team);
+
+/* For a job that has its teams and workers. `items` is the kernel's constant. */
 topsel_status topsel_rank_launch(topsel_schedule *schedule, const topsel_rank_job *job,
-                                 const topsel_kernel *kernel, uint32_t group_size,
-                                 uint32_t local_bytes);
+                                 const topsel_kernel *kernel, uint32_t items, uint32_t local_bytes);
 
 /* Takes workspace for `length` items in each of the job's rows. */
 topsel_status topsel_rank_slice(topsel_schedule *schedule, const topsel_rank_job *job,
                                 uint64_t length, topsel_buffer *slice);
-
-/* An estimate, in the units of tuning.h. */
-double topsel_sort_cost(uint64_t rows, uint32_t length, const topsel_limits *limits);
 
 #endif

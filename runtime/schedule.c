@@ -1,5 +1,7 @@
 #include "schedule.h"
 
+#include "tuning.h"
+
 topsel_status topsel_schedule_task(topsel_schedule *schedule, topsel_task task, const void *job) {
     if (schedule->draft)
         TOPSEL_TRY(topsel_choose(schedule, task, job, &schedule->draft->choices[task]));
@@ -28,10 +30,18 @@ topsel_status topsel_schedule_slice(topsel_schedule *schedule, uint64_t rows, ui
     return TOPSEL_OK;
 }
 
+static bool serves(const topsel_program *program, const topsel_launch *launch,
+                   const topsel_limits *limits) {
+    return program->item_words == TOPSEL_MAX(launch->item_words, 1U) &&
+           program->items == launch->items &&
+           program->capabilities == (limits->capabilities & launch->kernel->capabilities);
+}
+
 static const topsel_plan_kernel *planned_kernel(const topsel_plan *plan,
-                                                const topsel_kernel *kernel, uint32_t item_words) {
+                                                const topsel_launch *launch) {
     for (size_t i = 0; i < plan->kernel_count; ++i)
-        if (plan->kernels[i].kernel == kernel && plan->kernels[i].item_words == item_words)
+        if (plan->kernels[i].kernel == launch->kernel &&
+            serves(plan->kernels[i].program, launch, &plan->limits))
             return &plan->kernels[i];
     return NULL;
 }
@@ -49,21 +59,25 @@ static topsel_status check_launch(const topsel_limits *limits, const topsel_laun
     TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, launch->groups <= INT32_MAX,
                       "%s needs %" PRIu64 " groups, above the limit of %d", name, launch->groups,
                       INT32_MAX);
-    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT,
-                      launch->local_bytes + limits->local_reserve <= limits->local_bytes,
+    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, topsel_fits(limits, launch->local_bytes),
                       "%s needs %u bytes of local memory and %u are reserved, but the limit is %u",
                       name, launch->local_bytes, limits->local_reserve, limits->local_bytes);
     return TOPSEL_OK;
 }
 
-static topsel_status plan_kernel(topsel_plan *plan, const topsel_kernel *kernel,
-                                 uint32_t item_words) {
+static topsel_status plan_kernel(topsel_plan *plan, const topsel_launch *launch) {
+    const topsel_kernel *kernel = launch->kernel;
+    const topsel_program *program = kernel->programs, *end = program + kernel->program_count;
+    while (program < end && !serves(program, launch, &plan->limits))
+        ++program;
+    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_UNSUPPORTED, program < end,
+                      "the kernel table has no %s of shape [%u, %u]", kernel->name,
+                      launch->item_words, launch->items);
     TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, plan->kernel_count < TOPSEL_MAX_PLAN_KERNELS,
                       "a plan has at most %d kernels", TOPSEL_MAX_PLAN_KERNELS);
     topsel_plan_kernel *planned = &plan->kernels[plan->kernel_count];
-    *planned = (topsel_plan_kernel){.kernel = kernel, .item_words = item_words};
-    TOPSEL_TRY(topsel_context_function(plan->context, kernel, item_words, plan->limits.capabilities,
-                                       &planned->function));
+    *planned = (topsel_plan_kernel){.kernel = kernel, .program = program};
+    TOPSEL_TRY(topsel_context_function(plan->context, kernel, program, &planned->function));
     ++plan->kernel_count;
     return TOPSEL_OK;
 }
@@ -86,11 +100,10 @@ topsel_status topsel_schedule_launch(topsel_schedule *schedule, const topsel_lau
     if (schedule->draft || context->log_level >= TOPSEL_LOG_LAUNCHES)
         snprintf(line, sizeof line, "launch %s: %" PRIu64 " groups of %u, %u local bytes",
                  launch->kernel->name, launch->groups, launch->group_size, launch->local_bytes);
-    const uint32_t item_words = TOPSEL_MAX(launch->item_words, 1U);
-    const topsel_plan_kernel *planned = planned_kernel(schedule->plan, launch->kernel, item_words);
+    const topsel_plan_kernel *planned = planned_kernel(schedule->plan, launch);
     if (schedule->draft) {
         fprintf(schedule->description, "\n%s", line);
-        return planned ? TOPSEL_OK : plan_kernel(schedule->draft, launch->kernel, item_words);
+        return planned ? TOPSEL_OK : plan_kernel(schedule->draft, launch);
     }
     TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, planned, "the plan did not build %s",
                       launch->kernel->name);
@@ -100,6 +113,19 @@ topsel_status topsel_schedule_launch(topsel_schedule *schedule, const topsel_lau
         return topsel_profile_launch(context, &schedule->queue, planned->function.handle, launch);
     return context->device.backend->launch(&schedule->queue, planned->function.handle, launch,
                                            NULL);
+}
+
+topsel_status topsel_schedule_zeros(topsel_schedule *schedule, uint64_t words,
+                                    topsel_buffer *slice) {
+    TOPSEL_TRY(topsel_schedule_slice(schedule, words, 4, slice));
+    const topsel_buffer buffers[] = {*slice};
+    const uint32_t group_size =
+        topsel_group_size(schedule->limits, TOPSEL_MIN(words, (uint64_t)TOPSEL_USUAL_GROUP));
+    const topsel_launch launch = {.kernel = &topsel_kernel_clear,
+                                  .groups = topsel_ceil_div64(words, group_size),
+                                  .group_size = group_size,
+                                  TOPSEL_LAUNCH_ARGUMENTS(words, buffers)};
+    return topsel_schedule_launch(schedule, &launch);
 }
 
 topsel_status topsel_schedule_finish(topsel_schedule *schedule, topsel_status status) {

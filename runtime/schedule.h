@@ -34,6 +34,10 @@ topsel_status topsel_schedule_task(topsel_schedule *schedule, topsel_task task, 
 topsel_status topsel_schedule_slice(topsel_schedule *schedule, uint64_t rows, uint64_t row_bytes,
                                     topsel_buffer *slice);
 
+/* Takes workspace for this many 32-bit words, and launches a kernel that clears them. */
+topsel_status topsel_schedule_zeros(topsel_schedule *schedule, uint64_t words,
+                                    topsel_buffer *slice);
+
 /* A launch of no groups is left out. */
 topsel_status topsel_schedule_launch(topsel_schedule *schedule, const topsel_launch *launch);
 

@@ -1,13 +1,16 @@
 #include "strategy.h"
 
-extern const topsel_strategy topsel_topk_best, topsel_topk_radix, topsel_topk_sort,
-    topsel_sort_merge, topsel_gather_scraps, topsel_filter_tiles, topsel_nms_waves,
-    topsel_iou_squares;
+// clang-format off
+#define STRATEGIES(f)                                                                              \
+    f(topk_lanes) f(topk_best) f(topk_cells) f(topk_radix) f(topk_sieve) f(topk_digits)            \
+    f(topk_sort) f(sort_merge) f(gather_scraps) f(filter_tiles) f(nms_waves) f(iou_squares)
+// clang-format on
 
-const topsel_strategy *const topsel_strategies[] = {
-    &topsel_topk_best,  &topsel_topk_radix,    &topsel_topk_sort,
-    &topsel_sort_merge, &topsel_gather_scraps, &topsel_filter_tiles,
-    &topsel_nms_waves,  &topsel_iou_squares,   NULL};
+#define DECLARE(name) extern const topsel_strategy topsel_##name;
+#define ADDRESS(name) &topsel_##name,
+STRATEGIES(DECLARE)
+
+const topsel_strategy *const topsel_strategies[] = {STRATEGIES(ADDRESS) NULL};
 
 const char *topsel_strategy_at(size_t index) {
     return index + 1 < TOPSEL_COUNT(topsel_strategies) ? topsel_strategies[index]->name : NULL;

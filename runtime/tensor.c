@@ -29,17 +29,20 @@ uint32_t topsel_type_format(topsel_type type) {
 }
 
 topsel_key_order topsel_type_order(topsel_type type, bool largest) {
-    const uint32_t bytes = types[type].format & TOPSEL_FORMAT_BYTES;
-    const uint64_t all = bytes == 8 ? UINT64_MAX : (UINT64_C(1) << 8 * bytes) - 1;
-    const bool has_sign = types[type].format != bytes;
-    return (topsel_key_order){has_sign ? all / 2 + 1 : 0, types[type].infinity, largest ? all : 0};
+    const uint32_t shift = 64 - 8 * (types[type].format & TOPSEL_FORMAT_BYTES);
+    const uint64_t unit = UINT64_C(1) << shift, infinity = types[type].infinity << shift;
+    const uint64_t flip = largest ? 0 - unit : 0;
+    if (infinity)
+        return (topsel_key_order){INT64_MAX, infinity, 2 * infinity + unit, flip, true, shift};
+    const uint64_t sign = types[type].format & TOPSEL_FORMAT_SIGNED ? UINT64_C(1) << 63 : 0;
+    return (topsel_key_order){0, sign, UINT64_MAX, flip, false, shift};
 }
 
 uint64_t topsel_type_worst(topsel_type type, bool largest) {
     const topsel_key_order order = topsel_type_order(type, true);
-    if (largest)
-        return order.sign | order.infinity;
-    return order.infinity ? order.infinity : order.flip ^ order.sign;
+    const uint64_t least = order.is_float ? order.bias | UINT64_C(1) << 63 : order.bias;
+    const uint64_t greatest = order.is_float ? order.bias : ~order.bias;
+    return (largest ? least : greatest) >> order.shift;
 }
 
 topsel_status topsel_check_type(const char *name, topsel_type type) {

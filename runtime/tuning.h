@@ -14,18 +14,49 @@ enum {
     /* The same where the count is on the device, and most launches find nothing to do. */
     TOPSEL_SPECULATIVE_GROUPS = 2,
 
-    /* Costs, in the time that a compute unit takes to move one item one step. */
-    TOPSEL_LAUNCH_COST = 8000,
-    TOPSEL_SELECT_GROUP_COST = 1500,
-    TOPSEL_SELECT_ITEM_COST = 4,
+    /* Costs, in integer operations of one compute unit. An H100's does 112,000 a microsecond. */
+    TOPSEL_LAUNCH_COST = 280000,
+    TOPSEL_BYTE_COST = 5,     /* to read one from device memory */
+    TOPSEL_LOAD_COST = 70000, /* the wait for a load, where no other work hides it */
+    TOPSEL_SEAT_COST = 150,   /* for each work-item */
+    TOPSEL_SCAN_COST = 9,     /* for each key that is only compared with a bound */
+    TOPSEL_CELL_COST = 14,
+    TOPSEL_COMPARE_COST = 4,
+    TOPSEL_RADIX_COST = 28, /* for each key, over all the passes */
+    TOPSEL_BINS_COST = 250, /* for each work-item, likewise */
+    TOPSEL_MERGE_COST = 28, /* for each item and doubling */
+    TOPSEL_RESULT_COST = 50,
+    TOPSEL_SAMPLE_COST = 320,
 
-    TOPSEL_SELECT_MIN_SLICE = 8192, /* keys for a group */
-    TOPSEL_SELECT_KEYS_PER_ITEM = 4,
-    TOPSEL_SELECT_NARROW_DIGIT = 8,
-    TOPSEL_SELECT_WIDE_DIGIT = 11,
+    /* Work-items for each compute unit, below which a kernel spreads its keys more thinly. */
+    TOPSEL_BUSY_ITEMS = 512,
+    TOPSEL_STREAM_GROUP = 256,
+    TOPSEL_STREAM_TILES = 4, /* that a group takes, once there are groups enough */
+    TOPSEL_STREAM_GROUPS = 16,
+
+    TOPSEL_CELLS_GROUP = 128,
+    TOPSEL_CELLS_MAX_TEAM = 512,
+    TOPSEL_CELLS_MAX_K = 170,
+    TOPSEL_CELLS_MIN_TILE = 4096,
+
+    TOPSEL_RADIX_NARROW_DIGIT = 8,
+    TOPSEL_RADIX_WIDE_DIGIT = 11,
+    TOPSEL_RADIX_IDLE_KEYS =
+        12, /* for each work-item of a group that has a compute unit to itself */
+    TOPSEL_RADIX_IDLE_ITEMS = 4,
+    TOPSEL_RADIX_DOUBTFUL = 32,
+    TOPSEL_RADIX_MAX_SORTED = 128,
+
+    TOPSEL_SIEVE_SPARSE = 400, /* n / k above which the sample is by cells */
+    TOPSEL_SIEVE_MAX_SAMPLES = 2048,
+    TOPSEL_SIEVE_KEYS_PER_SAMPLE = 32,
+    TOPSEL_SIEVE_MAX_NOTED = 4096,
 
     TOPSEL_SORT_PIECE = 5120,
-    TOPSEL_SORT_TILE = 1280, /* items for a group that merges, or that takes many short rows */
+    TOPSEL_SORT_TILE = 1280, /* items for a group that merges */
+    TOPSEL_SORT_GROUP = 128, /* where rows are short */
+    TOPSEL_SORT_IDLE_ITEMS =
+        3, /* for each work-item of a group that has a compute unit to itself */
 
     TOPSEL_FILTER_MIN_SCORES = 2048, /* for a group */
     TOPSEL_FILTER_MAX_SCORES = 8192,

@@ -33,7 +33,7 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--include", type=Path, nargs="+", required=True)
     parser.add_argument("--kernels", nargs="+", required=True)
-    parser.add_argument("--variant", action="append", required=True, help="words:bits:options")
+    parser.add_argument("--variant", action="append", required=True, help="words:items:bits:options")
     parser.add_argument("--fatbins", type=Path, nargs="*", help="one for each variant, or none")
     args = parser.parse_args()
 
@@ -47,10 +47,11 @@ def main() -> None:
     ]
     capabilities = 0
     for i, variant in enumerate(args.variant):
-        words, bits, options = variant.split(":")
+        words, items, bits, options = variant.split(":")
         capabilities |= int(bits)
         fatbin = f"fatbin{i}" if args.fatbins else "NULL"
-        parts.append(f'{{"{args.source.name}", {words}, {bits}, source, "{options}", {fatbin}}},')
+        fields = f'"{args.source.name}", {words}, {items}, {bits}, source, "{options}", {fatbin}'
+        parts.append(f"{{{fields}}},")
     parts.append("};")
     parts += [
         f'const topsel_kernel topsel_kernel_{name} = {{"topsel_{name}", programs, '

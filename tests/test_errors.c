@@ -86,13 +86,13 @@ static void topk_plans(void **state) {
 }
 
 static topsel_data scrap(void) {
-    return rig_new(rig, "scrap", TOPSEL_I64, RIG_SHAPE(2000))->data;
+    return rig_new(rig, "scrap", TOPSEL_I64, RIG_SHAPE(20000))->data;
 }
 
 static void topk_runs(void **state) {
     (void)state;
     topsel_topk_options options = topk_options();
-    options.switches.strategy = "topk_radix";
+    options.switches.strategy = "topk_digits";
     const topsel_topk_args good = {sizeof good, .input = scrap(), .values = scrap(),
                                    .indices = scrap()};
     topsel_buffer workspace;

@@ -49,10 +49,11 @@ static void a_plan_says_what_it_chose_and_why(void **state) {
     const char *text = topsel_plan_describe(rig->plan);
     assert_contains(text, "4096 local bytes");
     assert_contains(text, "strategy topk_radix: chunk ");
-    assert_contains(text, "not chunk 3, 1 x 700 along the axis, 2 tiles: 4");
+    assert_contains(text, "not chunk 3, 1 x 700 along the axis, 2 tiles: ");
+    assert_contains(text, " local bytes do not fit");
     assert_contains(text, "not topk_best: k is above 1");
     assert_contains(text, "not topk_sort: another is forced");
-    assert_contains(text, "launch topsel_sort_pieces: ");
+    assert_contains(text, "launch topsel_topk_radix: ");
 }
 
 static void append_log(void *user, topsel_log_level level, const char *message) {

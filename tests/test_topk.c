@@ -11,8 +11,10 @@ static topk_case topk_of(rig_array *input, int64_t k, bool largest) {
 /* Under each strategy that takes this k. */
 static void assert_topk(topsel_type type, int64_t n, const double *keys, bool largest, int64_t k,
                         const double *indices) {
-    static const char *const strategies[] = {"topk_radix", "topk_sort", "topk_best"};
-    for (int i = 0; i < 2 + (k == 1); ++i) {
+    static const char *const strategies[] = {"topk_radix", "topk_sort",  "topk_lanes",
+                                             "topk_cells", "topk_sieve", "topk_digits",
+                                             "topk_best"};
+    for (int i = 0; i < COUNT(strategies) - (k > 1); ++i) {
         rig_start(rig, 0);
         rig->switches.strategy = strategies[i];
         topk_case c = topk_of(array_of("keys", type, 0, n, keys), k, largest);

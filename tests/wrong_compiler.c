@@ -1,4 +1,4 @@
-/* An OpenCL library that is the real one, but for miscompiling the rank of negative floats. */
+/* An OpenCL library that is the real one, but for miscompiling the rank of narrow keys. */
 #include <CL/cl.h>
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -10,9 +10,9 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     void *found = dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), "clCreateProgramWithSource");
     memcpy(&real, &found, sizeof real);
     char *source = strdup(strings[0]);
-    char *subtraction = strstr(source, "sign - magnitude");
-    if (subtraction)
-        subtraction[strlen("sign ")] = '+';
+    char *operation = strstr(source, "negative & (uint32_t)");
+    if (operation)
+        operation[strlen("negative ")] = '^';
     cl_program program = real(context, count, &(const char *){source}, lengths, errcode_ret);
     free(source);
     return program;

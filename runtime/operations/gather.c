@@ -12,24 +12,29 @@ typedef struct {
 } gather_state;
 
 /* Splits a row into the run that both tensors hold contiguously, and the dimensions outside it. */
-static topsel_gather_table describe_rows(const topsel_form *form, const int64_t *from,
-                                         const int64_t *to) {
+static topsel_gather_table describe_rows(const topsel_form *form, const topsel_operand *source,
+                                         const topsel_operand *target) {
+    const int64_t *from = source->strides, *to = target->strides;
     topsel_gather_table table = {.from = {from[0], from[1], {0}},
                                  .to = {to[0], to[1], {0}},
-                                 .run_bytes = form->element_bytes,
                                  .rows = (uint32_t)form->shape[1]};
-    uint64_t runs = 1;
+    uint64_t runs = 1, run_bytes = form->element_bytes;
+    uint64_t mixed = (uint64_t)(from[0] | from[1] | to[0] | to[1]) | TOPSEL_GATHER_WIDEST;
     for (int d = form->rank - 1; d >= 2; --d) {
-        if (from[d] == (int64_t)table.run_bytes && to[d] == from[d]) {
-            table.run_bytes *= (uint64_t)form->shape[d];
+        if (from[d] == (int64_t)run_bytes && to[d] == from[d]) {
+            run_bytes *= (uint64_t)form->shape[d];
         } else if (form->shape[d] != 1) {
             table.from.inner[table.dims] = from[d];
             table.to.inner[table.dims] = to[d];
             table.size[table.dims++] = (uint32_t)form->shape[d];
             runs *= (uint64_t)form->shape[d];
+            mixed |= (uint64_t)(from[d] | to[d]);
         }
     }
-    table.run_scraps = topsel_ceil_div64(table.run_bytes, TOPSEL_GATHER_SCRAP);
+    /* The widest scrap that every stride keeps aligned. The kernel copes with any start. */
+    mixed |= run_bytes;
+    table.scrap_bytes = (uint32_t)(mixed & (0 - mixed));
+    table.run_scraps = run_bytes / table.scrap_bytes;
     table.row_scraps = runs * table.run_scraps;
     return table;
 }
@@ -54,7 +59,7 @@ static topsel_status bind_tables(topsel_access *access, const gather_state *stat
         TOPSEL_TRY(topsel_bind(access, state->tables[i].name, &form,
                                args->tables ? args->tables[i] : (topsel_data){0}, TOPSEL_READ,
                                &table));
-        job->tables[i].table = describe_rows(&form, table.strides, outputs[i].strides);
+        job->tables[i].table = describe_rows(&form, &table, &outputs[i]);
         job->tables[i].from = table.buffer;
         job->tables[i].to = outputs[i].buffer;
     }

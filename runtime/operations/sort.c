@@ -47,7 +47,8 @@ static topsel_walk dense_walk(const topsel_rank_job *job, int64_t element_bytes)
         if (!walk.step && rows >= job->inner)
             walk.step = (int64_t)rows * element_bytes;
         if (d < job->params.dims) {
-            walk.stride[d] = (int64_t)rows * element_bytes * (walk.step ? job->params.axis : 1);
+            *(d + 1 < job->params.dims ? &walk.stride[d] : &walk.outer) =
+                (int64_t)rows * element_bytes * (walk.step ? job->params.axis : 1);
             rows *= job->params.size[d];
         }
     }

@@ -69,7 +69,13 @@ static topsel_status schedule_topk(topsel_schedule *schedule, const void *any, c
     job.params.length_bytes = (uint32_t)topsel_type_size(options->length_type);
     job.params.tie_bytes = (uint32_t)topsel_type_size(options->input_index_type);
     job.item_words += job.params.tie_bytes > 0;
+    job.params.may_pad = k > n || job.params.tie_bytes || args->lengths.buffer.handle;
     job.sorted = options->sorted;
+    job.planned_keep = (uint32_t)options->k;
+    job.planned_length = (uint32_t)TOPSEL_MAX(state->input.shape[options->axis], options->k);
+    job.planned_rows = 1;
+    for (int d = 0; d < input.rank; ++d)
+        job.planned_rows *= d == options->axis ? 1 : (uint64_t)state->input.shape[d];
     return topsel_schedule_task(schedule, TOPSEL_TASK_TOPK, &job);
 }
 

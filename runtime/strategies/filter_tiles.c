@@ -61,8 +61,9 @@ static topsel_score_tiles cut_segment(const topsel_head_segment *segment, bool e
 }
 
 static float ranked_value(uint32_t rank) {
-    const uint32_t key = ~rank;
-    return topsel_bits_float(key >= TOPSEL_SIGN_BIT ? key - TOPSEL_SIGN_BIT : 0U - key);
+    uint32_t bits;
+    topsel_unrank32(rank, topsel_score_order(), &bits);
+    return topsel_bits_float(bits);
 }
 
 /* The host's sigmoid is the device's and never decreases, so a search finds the exact bound. */

@@ -6,7 +6,7 @@ static topsel_tiling_problem problem(const void *job, const topsel_limits *limit
     (void)limits;
     const topsel_gather_params *params = &((const topsel_gather_job *)job)->params;
     return (topsel_tiling_problem){.outer = (uint64_t)params->batch * params->picks,
-                                   .element_bytes = TOPSEL_GATHER_SCRAP};
+                                   .element_bytes = TOPSEL_GATHER_WIDEST};
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {

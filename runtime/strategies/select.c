@@ -1,67 +1,98 @@
 #include "select.h"
 
-#include "tuning.h"
-
-static bool needs_sort(const topsel_rank_job *job) {
-    return job->sorted && job->params.keep > 1;
+uint32_t topsel_held(const topsel_rank_job *job) {
+    return job->params.from_items || job->item_words > 1 ? TOPSEL_HELD_ITEMS : TOPSEL_HELD_RANKS;
 }
 
-topsel_tiling_problem topsel_select_problem(const topsel_rank_job *job) {
-    topsel_tiling_problem problem = topsel_rank_problem(job);
-    const uint64_t lanes = TOPSEL_MIN(job->inner, TOPSEL_GPU_LINE_BYTES / problem.element_bytes);
-    /* At this length a slice is as much work as the round that merges all the slices. */
-    const double balanced = sqrt((double)problem.axis * job->params.keep / (double)lanes);
-    const double least =
-        TOPSEL_MAX(4.0 * job->params.keep, TOPSEL_SELECT_MIN_SLICE / (double)lanes);
-    problem.min_piece = (uint32_t)TOPSEL_MIN(TOPSEL_MAX(balanced, least), (double)INT32_MAX);
-    return problem;
+uint32_t topsel_source_length(const topsel_rank_job *job) {
+    return job->params.from_items ? job->params.listed : job->params.length;
 }
 
-double topsel_select_cost(const topsel_rank_job *job, const topsel_tiling *tiling,
-                          const topsel_limits *limits, double group_cost, double item_cost) {
-    const double tile_turns = (double)topsel_ceil_div64(tiling->tiles, limits->compute_units);
-    const double row_turns = (double)topsel_ceil_div64(job->params.rows, limits->compute_units);
-    double cost =
-        TOPSEL_LAUNCH_COST + tile_turns * (group_cost + item_cost * tiling->chunk * tiling->piece);
-    if (tiling->splits > 1)
-        cost += TOPSEL_LAUNCH_COST +
-                row_turns * (group_cost + item_cost * tiling->splits * job->params.keep);
-    return cost +
-           (needs_sort(job) ? topsel_sort_cost(job->params.rows, job->params.keep, limits) : 0);
+topsel_rank_job topsel_as_planned(const topsel_rank_job *job) {
+    topsel_rank_job planned = *job;
+    planned.params.rows = job->planned_rows;
+    planned.params.axis = planned.params.length = job->planned_length;
+    planned.params.keep = job->planned_keep;
+    return planned;
 }
 
-static topsel_status select_round(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,
-                                  uint32_t piece, topsel_select_round round) {
-    topsel_rank_params *params = &job->params;
-    params->group_rows = topsel_ceil_pow2((uint32_t)TOPSEL_MIN(chunk, job->inner));
-    params->piece = TOPSEL_MIN(piece, params->length);
-    params->workers = topsel_ceil_div(params->length, params->piece);
-    params->to_items = params->workers > 1 || needs_sort(job);
-    const uint64_t chosen = (uint64_t)params->workers * params->keep;
+topsel_status topsel_write_list(topsel_schedule *schedule, topsel_rank_job *job, uint32_t room) {
+    job->params.to_items = true;
+    job->params.room = room;
+    return topsel_rank_slice(schedule, job, room, &job->buffers[TOPSEL_RANK_ITEMS]);
+}
+
+void topsel_read_list(topsel_rank_job *job) {
     job->buffers[TOPSEL_RANK_SPARE] = job->buffers[TOPSEL_RANK_ITEMS];
-    TOPSEL_TRY(topsel_rank_slice(schedule, job, params->to_items ? chosen : 0,
-                                 &job->buffers[TOPSEL_RANK_ITEMS]));
-
-    const topsel_limits *limits = schedule->limits;
-    const uint64_t groups = topsel_ceil_div64(params->rows, params->group_rows) * params->workers;
-    uint64_t wanted = (uint64_t)params->piece * params->group_rows / TOPSEL_SELECT_KEYS_PER_ITEM;
-    /* With plenty of groups, narrower ones hide each other's barriers. */
-    if (groups >= (uint64_t)limits->compute_units * TOPSEL_WIDEST_GROUP / TOPSEL_USUAL_GROUP)
-        wanted = TOPSEL_MIN(wanted / TOPSEL_SELECT_KEYS_PER_ITEM, (uint64_t)TOPSEL_USUAL_GROUP);
-    TOPSEL_TRY(round(schedule, job, topsel_group_size(limits, wanted)));
-
-    params->from_items = true;
-    params->to_items = false;
-    params->length = (uint32_t)chosen;
+    job->buffers[TOPSEL_RANK_COUNTS] = job->buffers[TOPSEL_RANK_TALLIES];
+    job->params.listed = job->params.room;
+    job->params.from_items = true;
+    job->params.to_items = false;
     job->inner = 1;
-    return TOPSEL_OK;
 }
 
-topsel_status topsel_select_schedule(topsel_schedule *schedule, const topsel_rank_job *job,
-                                     const topsel_tiling *tiling, topsel_select_round round) {
-    topsel_rank_job step = *job;
-    TOPSEL_TRY(select_round(schedule, &step, tiling->chunk, tiling->piece, round));
-    if (step.params.workers > 1)
-        TOPSEL_TRY(select_round(schedule, &step, 1, step.params.length, round));
-    return needs_sort(job) ? topsel_schedule_task(schedule, TOPSEL_TASK_SORT, &step) : TOPSEL_OK;
+topsel_status topsel_before_selection(topsel_schedule *schedule, topsel_rank_job *job) {
+    job->params.room = job->params.keep;
+    const bool needs_sort = job->sorted && job->params.keep > 1 && !job->params.in_order;
+    return needs_sort ? topsel_write_list(schedule, job, job->params.keep) : TOPSEL_OK;
+}
+
+topsel_status topsel_after_selection(topsel_schedule *schedule, topsel_rank_job *job) {
+    if (!job->params.to_items)
+        return TOPSEL_OK;
+    topsel_read_list(job);
+    job->params.length = job->params.keep;
+    return topsel_schedule_task(schedule, TOPSEL_TASK_SORT, job);
+}
+
+void topsel_seat_stream(topsel_rank_job *job, const topsel_limits *limits, uint32_t chunk,
+                        uint32_t length) {
+    topsel_rank_params *params = &job->params;
+    const uint32_t rows = topsel_chunk_rows(job, chunk);
+    const uint32_t group_size =
+        topsel_group_size(limits, TOPSEL_MIN((uint64_t)TOPSEL_STREAM_GROUP,
+                                             (uint64_t)length * rows / topsel_held(job)));
+    const uint32_t team = group_size / rows;
+    topsel_seat_teams(job, group_size, team);
+    const uint32_t vectors = topsel_ceil_div(TOPSEL_MAX(length, 1U), team * TOPSEL_VECTOR);
+    const uint64_t spare =
+        params->rows * vectors * team / limits->compute_units / TOPSEL_BUSY_ITEMS;
+    params->vectors = (uint32_t)TOPSEL_MIN(TOPSEL_MIN(TOPSEL_MAX(spare, 2U), vectors),
+                                           topsel_held(job) / TOPSEL_VECTOR);
+    const uint32_t tiles = topsel_ceil_div(vectors, params->vectors);
+    const uint64_t turns = topsel_ceil_div64(params->rows, rows) * tiles / limits->compute_units /
+                           TOPSEL_STREAM_GROUPS;
+    params->workers = topsel_ceil_div(
+        tiles, (uint32_t)TOPSEL_MIN(TOPSEL_MAX(turns, 1U), (uint64_t)TOPSEL_STREAM_TILES));
+}
+
+uint32_t topsel_sieve_bytes(const topsel_rank_job *job, uint32_t chunk) {
+    return topsel_bound_layout(topsel_ceil_pow2(chunk), TOPSEL_BOUND_CELLS, TOPSEL_BOUND_CELLS,
+                               job->item_words)
+        .bytes;
+}
+
+topsel_status topsel_sieve_pass(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,
+                                uint32_t length, double share) {
+    topsel_rank_params *params = &job->params;
+    topsel_seat_stream(job, schedule->limits, chunk, length);
+    const double expected = share * length / params->workers;
+    const uint32_t most = TOPSEL_SIEVE_MAX_NOTED / params->group_rows;
+    params->staged = TOPSEL_MAX((uint32_t)TOPSEL_MIN(3 * expected + most / 8.0, most),
+                                (uint32_t)TOPSEL_BOUND_CELLS);
+    uint32_t bytes;
+    while (!topsel_fits(schedule->limits,
+                        bytes = topsel_bound_layout(params->group_rows, params->bound_cells,
+                                                    params->staged, job->item_words)
+                                    .bytes) &&
+           params->staged > 1)
+        params->staged /= 2;
+    return topsel_rank_launch(schedule, job, &topsel_kernel_topk_sieve, topsel_held(job), bytes);
+}
+
+/* Wide digits save a pass, where one long row pays for clearing and scanning them. */
+uint32_t topsel_digit_bits(const topsel_limits *limits, uint32_t rows, uint32_t length) {
+    const uint32_t bins = 1U << TOPSEL_RADIX_WIDE_DIGIT;
+    const bool wide = rows == 1 && length >= bins / 4 && limits->local_bytes >= 4 * 4 * bins;
+    return wide ? TOPSEL_RADIX_WIDE_DIGIT : TOPSEL_RADIX_NARROW_DIGIT;
 }

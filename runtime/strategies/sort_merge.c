@@ -6,7 +6,7 @@ static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_l
                             uint32_t chunk, uint32_t piece) {
     (void)limits;
     const topsel_rank_job *job = problem->job;
-    return topsel_sort_layout(chunk * piece, job->item_words).bytes;
+    return topsel_sort_layout(topsel_ceil_pow2(chunk), piece, job->item_words).bytes;
 }
 
 static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {
@@ -24,27 +24,24 @@ static uint32_t workers(const topsel_rank_job *job, const topsel_limits *limits,
     return job->params.counted ? (uint32_t)TOPSEL_MIN(tiles, speculative) : tiles;
 }
 
-/* A group takes several chunks of short rows, as long as that leaves no compute unit idle. */
-static uint32_t group_rows(const topsel_rank_job *job, const topsel_limits *limits, uint32_t tile) {
+/* A team has a work-item for each share of a merge, or more if the device would be idle. Short rows
+ * share a group while local memory allows. */
+static topsel_status launch(topsel_schedule *schedule, topsel_rank_job *job,
+                            const topsel_kernel *kernel, uint32_t chunk, bool stack) {
+    const topsel_limits *limits = schedule->limits;
     const topsel_rank_params *params = &job->params;
-    if (params->counted)
-        return 1;
-    const uint64_t spare = params->rows / params->chunk / limits->compute_units;
-    const uint64_t stack = TOPSEL_MIN(tile / (params->chunk * params->piece), spare);
-    return params->chunk * (uint32_t)TOPSEL_MAX(stack, 1U);
-}
-
-static topsel_status launch(topsel_schedule *schedule, const topsel_rank_job *job,
-                            const topsel_kernel *kernel) {
-    const topsel_rank_params *params = &job->params;
-    const uint32_t shares = params->group_rows * topsel_ceil_div(params->piece, TOPSEL_MERGE_ITEMS);
-    /* With the device to itself, a group also wants a work-item for each load and store. */
-    const bool alone = params->rows * params->workers <=
-                       (uint64_t)params->group_rows * schedule->limits->compute_units;
-    return topsel_rank_launch(
-        schedule, job, kernel,
-        topsel_group_size(schedule->limits, alone ? params->group_rows * params->piece : shares),
-        topsel_sort_layout(params->group_rows * params->piece, job->item_words).bytes);
+    const bool idle = params->rows * params->workers <= (uint64_t)chunk * limits->compute_units;
+    const uint32_t shares = topsel_ceil_pow2(
+        topsel_ceil_div(params->piece, idle ? TOPSEL_SORT_IDLE_ITEMS : TOPSEL_MERGE_ITEMS));
+    const uint32_t group_size = topsel_group_size(
+        limits, TOPSEL_MAX(chunk * shares, stack && !idle ? TOPSEL_SORT_GROUP : 0U));
+    uint32_t rows = stack ? TOPSEL_MAX(group_size / shares, chunk) : chunk;
+    while (rows > chunk &&
+           !topsel_fits(limits, topsel_sort_layout(rows, params->piece, job->item_words).bytes))
+        rows /= 2;
+    topsel_seat_teams(job, group_size, group_size / rows);
+    return topsel_rank_launch(schedule, job, kernel, 0,
+                              topsel_sort_layout(rows, params->piece, job->item_words).bytes);
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {
@@ -60,20 +57,19 @@ static topsel_status run(topsel_schedule *schedule, const void *job, const topse
     TOPSEL_TRY(topsel_rank_slice(schedule, &step, passes ? params->length : 0,
                                  &step.buffers[TOPSEL_RANK_SPARE]));
 
-    params->chunk = (uint32_t)TOPSEL_MIN(tiling->chunk, step.inner);
     params->piece = params->run = TOPSEL_MIN(tiling->piece, params->length);
-    params->group_rows = group_rows(&step, limits, tile);
+
     params->workers = workers(&step, limits, topsel_ceil_div(params->length, params->piece));
-    TOPSEL_TRY(launch(schedule, &step, &topsel_kernel_sort_pieces));
+    TOPSEL_TRY(launch(schedule, &step, &topsel_kernel_sort_pieces,
+                      topsel_chunk_rows(&step, tiling->chunk), !params->counted));
 
     params->piece = tile;
-    params->group_rows = 1;
     for (params->pass = 0; params->pass < passes; ++params->pass) {
         const uint32_t merged = 2 * (params->run << params->pass);
         const uint32_t useful = TOPSEL_MIN(TOPSEL_MIN(merged, params->keep), params->length);
         params->workers = workers(
             &step, limits, topsel_ceil_div(params->length, merged) * topsel_ceil_div(useful, tile));
-        TOPSEL_TRY(launch(schedule, &step, &topsel_kernel_sort_merge));
+        TOPSEL_TRY(launch(schedule, &step, &topsel_kernel_sort_merge, 1, false));
     }
     return TOPSEL_OK;
 }

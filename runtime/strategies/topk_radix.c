@@ -1,46 +1,96 @@
-/* Radix select on (key, index). A group streams its slice once for each digit and keeps only
- * histograms, so neither the axis nor k is bounded by local memory. */
+/* Radix select with a team for each row. A row that fits stays in registers, and a longer one is
+ * read once for each digit. Only histograms are in local memory, so neither n nor k is bounded. */
 #include "select.h"
-#include "tuning.h"
 
-/* Wide digits save a pass, where one row's long slice pays for clearing and scanning them. */
-static uint32_t digit_bits(const topsel_limits *limits, uint32_t rows, uint32_t piece) {
-    const uint32_t bins = 1U << TOPSEL_SELECT_WIDE_DIGIT;
-    const bool wide = rows == 1 && piece > bins && limits->local_bytes >= 2 * 4 * bins;
-    return wide ? TOPSEL_SELECT_WIDE_DIGIT : TOPSEL_SELECT_NARROW_DIGIT;
+/* The kernel sorts a few items by itself, if they have room. */
+static bool sorts_itself(const topsel_rank_job *job, const topsel_limits *limits, uint32_t rows) {
+    const uint32_t keep = job->params.keep;
+    return job->sorted && keep <= TOPSEL_RADIX_MAX_SORTED &&
+           (keep + keep / 4 + TOPSEL_RADIX_DOUBTFUL / 2) * rows * job->item_words * 8 <=
+               limits->local_bytes / 4;
 }
 
+static uint32_t arena_bytes(topsel_rank_job *job, const topsel_limits *limits, uint32_t rows,
+                            uint32_t length, uint32_t group_size) {
+    topsel_rank_params *params = &job->params;
+    params->in_order = sorts_itself(job, limits, rows);
+    params->staged = params->in_order ? params->keep + params->keep / 4 + TOPSEL_RADIX_DOUBTFUL / 2
+                                      : TOPSEL_RADIX_DOUBTFUL;
+    params->digit_bits = topsel_digit_bits(limits, rows, length);
+    return topsel_select_layout(rows, params->digit_bits, params->staged, job->item_words,
+                                group_size)
+        .bytes;
+}
+
+static uint32_t group_size_for(const topsel_rank_job *job, const topsel_limits *limits,
+                               uint32_t rows, uint32_t length) {
+    const bool idle = job->params.rows <= (uint64_t)rows * limits->compute_units;
+    const uint32_t thinly =
+        topsel_held(job) == TOPSEL_HELD_RANKS ? TOPSEL_RADIX_IDLE_KEYS : TOPSEL_RADIX_IDLE_ITEMS;
+    return topsel_group_size(limits, (uint64_t)rows *
+                                         topsel_ceil_div(length, idle ? thinly : topsel_held(job)));
+}
+
+topsel_status topsel_finish_in_teams(topsel_schedule *schedule, topsel_rank_job *job,
+                                     uint32_t chunk, uint32_t length) {
+    topsel_rank_params *params = &job->params;
+    const uint32_t rows = topsel_chunk_rows(job, chunk);
+    const uint32_t group_size = group_size_for(job, schedule->limits, rows, length);
+    const uint32_t bytes = arena_bytes(job, schedule->limits, rows, length, group_size);
+    topsel_seat_teams(job, group_size, group_size / rows);
+    params->workers = 1;
+    params->vectors =
+        TOPSEL_MIN(topsel_ceil_div(topsel_source_length(job), group_size / rows * TOPSEL_VECTOR),
+                   topsel_held(job) / TOPSEL_VECTOR);
+    TOPSEL_TRY(topsel_before_selection(schedule, job));
+    TOPSEL_TRY(
+        topsel_rank_launch(schedule, job, &topsel_kernel_topk_radix, topsel_held(job), bytes));
+    return topsel_after_selection(schedule, job);
+}
+
+double topsel_teams_cost(const topsel_rank_job *job, const topsel_limits *limits, uint32_t chunk,
+                         uint32_t length) {
+    const uint32_t rows = topsel_chunk_rows(job, chunk), keep = job->params.keep;
+    const uint32_t team = group_size_for(job, limits, rows, length) / rows;
+    const double reads = length > team * topsel_held(job) ? 3 : 1;
+    const double per_key =
+        TOPSEL_RADIX_COST * job->item_words + (reads - 0.5) * topsel_read_cost(job, rows) / 2;
+    double per_row = length * per_key + (double)team * (TOPSEL_SEAT_COST + TOPSEL_BINS_COST) +
+                     (double)keep * TOPSEL_RESULT_COST;
+    double sorting = 0;
+    if (sorts_itself(job, limits, rows))
+        per_row += 1.3 * keep * keep * TOPSEL_COMPARE_COST;
+    else if (job->sorted && keep > 1)
+        sorting = topsel_sort_cost(job, limits, keep);
+    return topsel_launch_cost(limits, (double)topsel_ceil_div64(job->params.rows, rows),
+                              rows * per_row) +
+           TOPSEL_LOAD_COST + sorting;
+}
+
+/* The most that any run needs: a lower k may be sorted in the kernel when the plan's is not. */
 static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_limits *limits,
                             uint32_t chunk, uint32_t piece) {
-    const topsel_rank_job *job = problem->job;
+    topsel_rank_job job = *(const topsel_rank_job *)problem->job;
     const uint32_t rows = topsel_ceil_pow2(chunk);
-    return topsel_select_layout(rows, digit_bits(limits, rows, piece), job->item_words,
-                                limits->max_group)
-        .bytes;
+    const bool spare = job.sorted && !sorts_itself(&job, limits, rows);
+    return arena_bytes(&job, limits, rows, piece, limits->max_group) +
+           (spare ? limits->local_bytes / 4 : 0);
 }
 
 static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {
     (void)limits;
-    topsel_tiling_problem result = topsel_select_problem(job);
+    topsel_tiling_problem result = topsel_rank_problem(job);
     result.local_bytes = local_bytes;
     return result;
 }
 
 static double cost(const void *job, const topsel_tiling *tiling, const topsel_limits *limits) {
-    return topsel_select_cost(job, tiling, limits, (double)TOPSEL_SELECT_GROUP_COST * tiling->chunk,
-                              TOPSEL_SELECT_ITEM_COST);
-}
-
-static topsel_status launch(topsel_schedule *schedule, topsel_rank_job *job, uint32_t group_size) {
-    topsel_rank_params *params = &job->params;
-    params->digit_bits = digit_bits(schedule->limits, params->group_rows, params->piece);
-    const topsel_select_arena arena =
-        topsel_select_layout(params->group_rows, params->digit_bits, job->item_words, group_size);
-    return topsel_rank_launch(schedule, job, &topsel_kernel_topk_radix, group_size, arena.bytes);
+    return topsel_teams_cost(job, limits, tiling->chunk, tiling->piece);
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {
-    return topsel_select_schedule(schedule, job, tiling, launch);
+    topsel_rank_job step = *(const topsel_rank_job *)job;
+    return topsel_finish_in_teams(schedule, &step, tiling->chunk, step.params.length);
 }
 
 const topsel_strategy topsel_topk_radix = {.name = "topk_radix",

@@ -1,5 +1,5 @@
 /* The sort task, told to keep k. It wins on short rows, and where k is most of the row. */
-#include "rank_job.h"
+#include "select.h"
 
 static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {
     (void)limits;
@@ -8,8 +8,9 @@ static topsel_tiling_problem problem(const void *job, const topsel_limits *limit
 
 static double cost(const void *job, const topsel_tiling *tiling, const topsel_limits *limits) {
     (void)tiling;
-    const topsel_rank_params *params = &((const topsel_rank_job *)job)->params;
-    return topsel_sort_cost(params->rows, params->length, limits);
+    const uint32_t length = ((const topsel_rank_job *)job)->params.length;
+    return topsel_sort_cost(job, limits, length) +
+           (length > TOPSEL_SORT_PIECE ? topsel_workspace_cost(job, 2.0 * length) : 0);
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {

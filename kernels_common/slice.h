@@ -1,0 +1,291 @@
+/* A team's share of a row, for top-k. The row is a tensor's, or a list of items that an earlier
+ * kernel chose from it. Its tiles are dealt out to the workers in turn, and a tile's vectors to the
+ * members, so that a run of good keys is spread among them all. */
+#ifndef TOPSEL_SLICE_H
+#define TOPSEL_SLICE_H
+
+#include "rows.h"
+
+/* With this many items, a work-item holds only their ranks: the positions follow from its seat. */
+#define TOPSEL_HOLDS_RANKS (TOPSEL_ITEMS == 32)
+
+typedef struct {
+    topsel_seat seat;
+    topsel_row row;
+    TOPSEL_GLOBAL const topsel_item *list;
+    uint32_t end;    /* of the row or the list */
+    uint32_t stride; /* from one of a member's vectors to its next */
+    bool listed;
+} topsel_slice;
+
+/* A sieve's list is of no use if it overflowed or fell short, and then the row itself is read. */
+TOPSEL_FUNC topsel_slice topsel_open_slice(const topsel_rank_params *params,
+                                           const topsel_rank_buffers *buffers) {
+    topsel_slice slice;
+    slice.seat = topsel_take_seat(params);
+    slice.row = topsel_find_row(params, slice.seat.index);
+    slice.stride = slice.seat.team * TOPSEL_VECTOR;
+    slice.list =
+        TOPSEL_AS(topsel_item, buffers->at[TOPSEL_RANK_SPARE]) + slice.seat.index * params->listed;
+    slice.listed = !TOPSEL_HOLDS_RANKS && params->from_items;
+    slice.end = params->listed;
+    if (slice.listed && buffers->at[TOPSEL_RANK_COUNTS]) {
+        slice.end = TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_COUNTS])[slice.seat.index];
+        slice.listed = slice.end >= params->keep && slice.end <= params->listed;
+    }
+    if (!slice.listed)
+        slice.end = topsel_row_length(params, buffers, &slice.row);
+    slice.end = slice.seat.exists ? slice.end : 0;
+    return slice;
+}
+
+/* The item at a place of the row or the list. */
+TOPSEL_FUNC topsel_item topsel_fetch(const topsel_rank_params *params,
+                                     const topsel_rank_buffers *buffers, const topsel_slice *slice,
+                                     uint32_t place) {
+    if (slice->listed)
+        return slice->list[place];
+    return topsel_key_item(params, buffers, &slice->row, place,
+                           topsel_load_key(params, buffers, &slice->row, place));
+}
+
+/* Writes a chosen item to the next kernel's list, or to the outputs. */
+TOPSEL_FUNC void topsel_deliver(const topsel_rank_params *params,
+                                const topsel_rank_buffers *buffers, const topsel_slice *slice,
+                                uint32_t slot, topsel_item item) {
+    if (params->to_items)
+        TOPSEL_AS(topsel_item, buffers->at[TOPSEL_RANK_ITEMS])
+        [slice->seat.index * params->room + slot] = item;
+    else
+        topsel_store_result(params, buffers, &slice->row, slot, item);
+}
+
+/* The team pads the slots from `first` up to `end`. */
+TOPSEL_FUNC void topsel_deliver_padding(const topsel_rank_params *params,
+                                        const topsel_rank_buffers *buffers,
+                                        const topsel_slice *slice, uint32_t first, uint32_t end) {
+    for (uint32_t slot = first + slice->seat.member; slice->seat.exists && slot < end;
+         slot += slice->seat.team)
+        topsel_deliver(params, buffers, slice, slot, topsel_no_item());
+}
+
+/* A work-item's part of one tile, in registers. */
+typedef struct {
+#if TOPSEL_HOLDS_RANKS
+    uint32_t rank[TOPSEL_ITEMS];
+#else
+    topsel_item item[TOPSEL_ITEMS];
+#endif
+    uint32_t first; /* the place of its first vector */
+} topsel_held;
+
+TOPSEL_FUNC uint32_t topsel_first_place(const topsel_rank_params *params,
+                                        const topsel_slice *slice) {
+    return slice->seat.worker * params->vectors * slice->stride +
+           slice->seat.member * TOPSEL_VECTOR;
+}
+
+TOPSEL_FUNC uint32_t topsel_held_place(const topsel_slice *slice, const topsel_held *held,
+                                       uint32_t i) {
+    return held->first + i / TOPSEL_VECTOR * slice->stride + i % TOPSEL_VECTOR;
+}
+
+#define TOPSEL_EACH_TILE(params, slice, held, end)                                                 \
+    for ((held)->first = topsel_first_place(params, slice); (held)->first < (end);                 \
+         (held)->first += (params)->workers * (params)->vectors * (slice)->stride)
+
+#define TOPSEL_EACH_HELD(params, i)                                                                \
+    TOPSEL_UNROLL                                                                                  \
+    for (uint32_t vector = 0; vector < TOPSEL_ITEMS / TOPSEL_VECTOR; ++vector)                     \
+        if (vector == 0 || vector < (params)->vectors)                                             \
+            TOPSEL_UNROLL                                                                          \
+    for (uint32_t i = vector * TOPSEL_VECTOR; (i) < (vector + 1) * TOPSEL_VECTOR; ++(i))
+
+/* Takes one bit out of `hits`, and returns its place. */
+TOPSEL_FUNC uint32_t topsel_take_hit(const topsel_slice *slice, const topsel_held *held,
+                                     uint32_t *hits) {
+    const uint32_t i = 31 - topsel_leading_zeros(*hits);
+    *hits ^= 1U << i;
+    return topsel_held_place(slice, held, i);
+}
+
+#if TOPSEL_HOLDS_RANKS
+
+/* A key that none ranks after, at the top of its word. It stands for the places past the end. */
+TOPSEL_FUNC uint32_t topsel_last_key(const topsel_rank_params *params) {
+    const uint32_t shift = params->order.shift - 32;
+    return ((uint32_t)params->pad_bits + (params->order.is_float && !params->order.flip)) << shift;
+}
+
+TOPSEL_FUNC topsel_wide topsel_load_vector(topsel_pointer at, uint32_t bytes) {
+    if (bytes == 4)
+        return *TOPSEL_AS(topsel_wide, at);
+    const uint64_t bits = topsel_load(at, bytes * TOPSEL_VECTOR);
+    const topsel_wide vector = {{(uint32_t)bits, (uint32_t)(bits >> 32), 0, 0}};
+    return vector;
+}
+
+TOPSEL_FUNC void topsel_hold_vectors(const topsel_rank_params *params, const topsel_slice *slice,
+                                     topsel_pointer keys, uint32_t bytes, topsel_held *held) {
+    const uint32_t top = ~0U << (32 - 8 * bytes);
+    const uint32_t filler =
+        (topsel_last_key(params) >> (32 - 8 * bytes)) * (~0U / (top >> (32 - 8 * bytes)));
+    topsel_wide vectors[TOPSEL_ITEMS / TOPSEL_VECTOR];
+    TOPSEL_UNROLL
+    for (uint32_t v = 0; v < TOPSEL_ITEMS / TOPSEL_VECTOR; ++v) {
+        const topsel_wide nothing = {{filler, filler, filler, filler}};
+        const uint32_t place = held->first + v * slice->stride;
+        vectors[v] = nothing;
+        if (v < params->vectors && place < slice->end)
+            vectors[v] = topsel_load_vector(keys + (uint64_t)place * bytes, bytes);
+    }
+    TOPSEL_UNROLL
+    for (uint32_t i = 0; i < TOPSEL_ITEMS; ++i) {
+        const uint32_t byte = i % TOPSEL_VECTOR * bytes;
+        held->rank[i] =
+            vectors[i / TOPSEL_VECTOR].word[byte / 4] << 8 * (4 - bytes - byte % 4) & top;
+    }
+}
+
+TOPSEL_FUNC void topsel_hold_scalars(const topsel_rank_params *params, const topsel_slice *slice,
+                                     topsel_pointer keys, uint32_t bytes, topsel_held *held) {
+    const int64_t step = params->walk[TOPSEL_RANK_KEYS].step;
+    const uint32_t filler = topsel_last_key(params) >> (32 - 8 * bytes);
+    topsel_pointer at = keys + held->first * step;
+    int32_t left = held->first < slice->end ? (int32_t)(slice->end - held->first) : 0;
+    TOPSEL_UNROLL
+    for (uint32_t i = 0; i < TOPSEL_ITEMS; ++i)
+        held->rank[i] = filler;
+    TOPSEL_EACH_HELD (params, i) {
+        if ((int32_t)(i % TOPSEL_VECTOR) < left)
+            held->rank[i] = topsel_load_narrow(at, bytes);
+        const bool last = i % TOPSEL_VECTOR == TOPSEL_VECTOR - 1;
+        at += last ? (slice->stride - TOPSEL_VECTOR + 1) * step : step;
+        left -= last ? (int32_t)slice->stride : 0;
+    }
+    TOPSEL_UNROLL
+    for (uint32_t i = 0; i < TOPSEL_ITEMS; ++i)
+        held->rank[i] <<= 32 - 8 * bytes;
+}
+
+TOPSEL_FUNC void topsel_hold_keys(const topsel_rank_params *params, const topsel_slice *slice,
+                                  topsel_pointer keys, uint32_t bytes, topsel_held *held) {
+    const uint32_t to_last = slice->end - slice->end % TOPSEL_VECTOR - held->first;
+    const bool has_short_vector = slice->end % TOPSEL_VECTOR && !(to_last & (slice->stride - 1)) &&
+                                  to_last < params->vectors * slice->stride;
+    if (params->aligned && (size_t)keys % (bytes * TOPSEL_VECTOR) == 0 && !has_short_vector)
+        topsel_hold_vectors(params, slice, keys, bytes, held);
+    else
+        topsel_hold_scalars(params, slice, keys, bytes, held);
+}
+
+/* Loads the tile at `held->first`. The constants give each width loops of its own. */
+TOPSEL_FUNC void topsel_hold(const topsel_rank_params *params, const topsel_rank_buffers *buffers,
+                             const topsel_slice *slice, topsel_held *held) {
+    const topsel_pointer keys = topsel_element(params, buffers, &slice->row, TOPSEL_RANK_KEYS, 0);
+    if (params->key_bytes == 4)
+        topsel_hold_keys(params, slice, keys, 4, held);
+    else if (params->key_bytes == 2)
+        topsel_hold_keys(params, slice, keys, 2, held);
+    else
+        topsel_hold_keys(params, slice, keys, 1, held);
+    TOPSEL_EACH_HELD (params, i)
+        held->rank[i] = topsel_rank32(held->rank[i], params->order);
+}
+
+/* A place past the end gives an item that ranks after every real one. */
+TOPSEL_FUNC topsel_item topsel_held_item(const topsel_slice *slice, const topsel_held *held,
+                                         uint32_t i) {
+    return topsel_make_item(0, held->rank[i], topsel_held_place(slice, held, i));
+}
+
+/* The best item of each of a vector's lanes. Places rise with `i`, so the first of equals stays. */
+TOPSEL_FUNC void topsel_lane_bests(const topsel_rank_params *params, const topsel_slice *slice,
+                                   const topsel_held *held, topsel_item *bests) {
+    uint32_t ranks[TOPSEL_VECTOR], vectors[TOPSEL_VECTOR];
+    TOPSEL_EACH_HELD (params, i) {
+        const uint32_t lane = i % TOPSEL_VECTOR;
+        const bool better = i == lane || held->rank[i] < ranks[lane];
+        ranks[lane] = better ? held->rank[i] : ranks[lane];
+        vectors[lane] = better ? i / TOPSEL_VECTOR : vectors[lane];
+    }
+    TOPSEL_UNROLL
+    for (uint32_t lane = 0; lane < TOPSEL_VECTOR; ++lane)
+        bests[lane] =
+            topsel_make_item(0, ranks[lane], held->first + vectors[lane] * slice->stride + lane);
+}
+
+/* A bit for each real held item that does not exceed `bound`. Of those that tie with its rank,
+ * that is the first few. */
+TOPSEL_FUNC uint32_t topsel_hits(const topsel_rank_params *params, const topsel_slice *slice,
+                                 const topsel_held *held, topsel_item bound) {
+    bound = topsel_item_min(
+        bound,
+        topsel_make_item(0, topsel_rank32(topsel_last_key(params), params->order), slice->end - 1));
+    const uint32_t rank = (uint32_t)(bound.word[0] >> 32),
+                   beyond = topsel_item_position(bound) - held->first;
+    uint32_t ties = 0, hits = 0;
+    if (topsel_item_position(bound) >= held->first)
+        ties =
+            TOPSEL_MIN(beyond >> params->team_shift >> 2, (uint32_t)TOPSEL_ITEMS) * TOPSEL_VECTOR +
+            TOPSEL_MIN((beyond & (slice->stride - 1)) + 1, (uint32_t)TOPSEL_VECTOR);
+    TOPSEL_EACH_HELD (params, i)
+        if (((uint64_t)held->rank[i] << 32 | i) < ((uint64_t)rank << 32 | ties))
+            hits |= 1U << i;
+    return held->first < slice->end ? hits : 0;
+}
+
+#else
+
+/* Loads the tile at `held->first`, starting all the loads before it uses any. */
+TOPSEL_FUNC void topsel_hold(const topsel_rank_params *params, const topsel_rank_buffers *buffers,
+                             const topsel_slice *slice, topsel_held *held) {
+    TOPSEL_UNROLL
+    for (uint32_t i = 0; i < TOPSEL_ITEMS; ++i)
+        held->item[i] = topsel_no_item();
+    if (slice->listed) {
+        TOPSEL_EACH_HELD (params, i)
+            if (topsel_held_place(slice, held, i) < slice->end)
+                held->item[i] = slice->list[topsel_held_place(slice, held, i)];
+        return;
+    }
+    TOPSEL_EACH_HELD (params, i)
+        if (topsel_held_place(slice, held, i) < slice->end)
+            held->item[i].word[0] =
+                topsel_load_key(params, buffers, &slice->row, topsel_held_place(slice, held, i));
+    TOPSEL_EACH_HELD (params, i)
+        if (topsel_held_place(slice, held, i) < slice->end)
+            held->item[i] =
+                topsel_key_item(params, buffers, &slice->row, topsel_held_place(slice, held, i),
+                                held->item[i].word[0]);
+}
+
+TOPSEL_FUNC topsel_item topsel_held_item(const topsel_slice *slice, const topsel_held *held,
+                                         uint32_t i) {
+    (void)slice;
+    return held->item[i];
+}
+
+TOPSEL_FUNC void topsel_lane_bests(const topsel_rank_params *params, const topsel_slice *slice,
+                                   const topsel_held *held, topsel_item *bests) {
+    (void)slice;
+    TOPSEL_EACH_HELD (params, i)
+        bests[i % TOPSEL_VECTOR] = i < TOPSEL_VECTOR
+                                       ? held->item[i]
+                                       : topsel_item_min(bests[i % TOPSEL_VECTOR], held->item[i]);
+}
+
+TOPSEL_FUNC uint32_t topsel_hits(const topsel_rank_params *params, const topsel_slice *slice,
+                                 const topsel_held *held, topsel_item bound) {
+    (void)slice;
+    bound = topsel_item_min(bound, topsel_make_item(~(uint64_t)0, ~(uint64_t)0, ~0U - 1));
+    uint32_t hits = 0;
+    TOPSEL_EACH_HELD (params, i)
+        if (!topsel_item_less(bound, held->item[i]))
+            hits |= 1U << i;
+    return hits;
+}
+
+#endif
+
+#endif

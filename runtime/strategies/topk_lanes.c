@@ -1,0 +1,56 @@
+/* A work-item for each row. It wins where k is small and rows are many, and short or side by side.
+ */
+#include "select.h"
+
+enum { MOST_KEPT = 8 };
+
+/* The kernel's constant: the least in its table that is enough. */
+static uint32_t slots(const topsel_rank_job *job) {
+    const uint32_t keep = job->planned_keep;
+    return keep == 1 || (keep <= 5 && job->item_words == 1) ? keep | 1 : MOST_KEPT;
+}
+
+static const char *rejects(const void *job) {
+    return ((const topsel_rank_job *)job)->params.keep > MOST_KEPT ? "k is above 8" : NULL;
+}
+
+static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {
+    (void)limits;
+    return topsel_rank_problem(job);
+}
+
+static double cost(const void *any, const topsel_tiling *tiling, const topsel_limits *limits) {
+    (void)tiling;
+    const topsel_rank_job *job = any;
+    const topsel_rank_params *params = &job->params;
+    const double work =
+        job->item_words == 1 ? 8 + 2.0 * slots(job) : 16 + 6.0 * slots(job) * job->item_words;
+    /* Lanes that each walk a row of their own take a cache line each for every load. */
+    const double line_share = TOPSEL_MIN(params->axis * params->key_bytes / 128.0, 1.0);
+    const double reading =
+        TOPSEL_MAX(topsel_read_cost(job, 32), 64 * line_share / (double)job->inner);
+    const double per_row = params->axis * TOPSEL_MAX(work, reading) + TOPSEL_SEAT_COST +
+                           (double)TOPSEL_RESULT_COST * params->keep;
+    const double waiting = params->axis * (TOPSEL_LOAD_COST / 8.0 + 100 * work);
+    return TOPSEL_LAUNCH_COST +
+           TOPSEL_MAX((double)params->rows * per_row / limits->compute_units, waiting);
+}
+
+static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {
+    (void)tiling;
+    topsel_rank_job step = *(const topsel_rank_job *)job;
+    const uint64_t spread =
+        step.params.rows / schedule->limits->compute_units / TOPSEL_RESIDENT_GROUPS;
+    topsel_seat_teams(
+        &step,
+        topsel_group_size(schedule->limits, TOPSEL_MIN(spread, (uint64_t)TOPSEL_CELLS_GROUP)), 1);
+    step.params.workers = 1;
+    return topsel_rank_launch(schedule, &step, &topsel_kernel_topk_lanes, slots(&step), 0);
+}
+
+const topsel_strategy topsel_topk_lanes = {.name = "topk_lanes",
+                                           .task = TOPSEL_TASK_TOPK,
+                                           .rejects = rejects,
+                                           .problem = problem,
+                                           .cost = cost,
+                                           .schedule = run};

@@ -1,0 +1,157 @@
+/* Long rows, read once: a sample gives a bound that a few times k elements reach, a pass lists
+ * those, and radix select finishes on the list.
+ *
+ * Whatever the keys, the list falls short of k, or overflows, with odds below 1e-8 each. The last
+ * step then reads the row itself, so only time is lost. */
+#include "select.h"
+
+typedef struct {
+    uint32_t cells;   /* 1 for a plain sample */
+    uint32_t samples; /* in each cell */
+    uint32_t place;   /* of the bound, among the cells or the plain sample */
+    uint32_t usual, room;
+} sampling;
+
+/* Of `trials`, the share that succeed strays from its mean p by more than this, on the scale of
+ * asin(sqrt(p)), with odds below 1e-8 (Okamoto's bound). */
+static double widened(double share, uint32_t trials) {
+    const double angle = asin(sqrt(TOPSEL_MIN(share, 1.0))) + sqrt(9.2 / trials);
+    return angle < acos(0) ? sin(angle) * sin(angle) : 1;
+}
+
+static uint32_t elements(double share, uint32_t length) {
+    return (uint32_t)ceil(TOPSEL_MIN(share, 1.0) * length);
+}
+
+static sampling plain_sample(const topsel_rank_params *params, uint32_t samples) {
+    const uint32_t place =
+        (uint32_t)(widened((double)params->keep / params->length, samples) * samples) + 1;
+    const double share = (place + TOPSEL_RADIX_DOUBTFUL / 4.0) / samples;
+    return (sampling){1, samples, place, elements(share, params->length),
+                      elements(widened(share, samples), params->length)};
+}
+
+/* More samples make a shorter list, until a cell too often has one of the best k. */
+static sampling sample_by_cells(const topsel_rank_params *params, const topsel_limits *limits) {
+    const double n = params->length, cells = TOPSEL_BOUND_CELLS;
+    const double idle = TOPSEL_MAX(limits->compute_units / (double)params->rows, 1.0);
+    const double balanced =
+        sqrt(0.4 * n * 2 * TOPSEL_RADIX_COST * idle / (cells * TOPSEL_SAMPLE_COST));
+    const double samples = ceil(TOPSEL_MIN(balanced, n / params->keep / 16));
+    const double place = TOPSEL_MIN(
+        floor(widened(samples * params->keep / n, TOPSEL_BOUND_CELLS) * cells) + 1, cells);
+    const double most = widened(place / cells, TOPSEL_BOUND_CELLS);
+    return (sampling){TOPSEL_BOUND_CELLS, (uint32_t)samples, (uint32_t)place,
+                      elements(-log1p(-place / (cells + 1)) / samples, params->length),
+                      elements(most < 1 ? -log1p(-most) / samples : 1, params->length)};
+}
+
+/* The kind of sample is the plan's. */
+static sampling sampling_for(const topsel_rank_job *job, const topsel_limits *limits) {
+    if (job->planned_length / job->planned_keep > TOPSEL_SIEVE_SPARSE)
+        return sample_by_cells(&job->params, limits);
+    const uint32_t wanted = TOPSEL_MIN(job->planned_length / TOPSEL_SIEVE_KEYS_PER_SAMPLE,
+                                       (uint32_t)TOPSEL_SIEVE_MAX_SAMPLES);
+    return plain_sample(&job->params,
+                        topsel_group_size(limits, wanted / TOPSEL_VECTOR) * TOPSEL_VECTOR);
+}
+
+/* The cheaper way to finish on a list that is usually this long. */
+static double finishing_cost(const topsel_rank_job *job, const topsel_limits *limits,
+                             uint32_t usual, bool *by_digits) {
+    topsel_rank_job list = *job;
+    topsel_read_list(&list);
+    const double in_teams = topsel_teams_cost(&list, limits, 1, usual),
+                 digits = topsel_digits_cost(&list, limits, usual);
+    *by_digits = digits < in_teams;
+    return TOPSEL_MIN(in_teams, digits);
+}
+
+static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_limits *limits,
+                            uint32_t chunk, uint32_t piece) {
+    (void)limits, (void)piece;
+    return topsel_sieve_bytes(problem->job, chunk);
+}
+
+static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {
+    (void)limits;
+    topsel_tiling_problem result = topsel_rank_problem(job);
+    result.min_piece = TOPSEL_STREAM_GROUP;
+    result.local_bytes = local_bytes;
+    return result;
+}
+
+static double cost(const void *any, const topsel_tiling *tiling, const topsel_limits *limits) {
+    const topsel_rank_job *job = any;
+    const sampling sample = sampling_for(job, limits);
+    const double rows = (double)job->params.rows;
+    const double drawing =
+        sample.cells > 1
+            ? topsel_launch_cost(limits, rows * sample.cells,
+                                 (double)sample.samples * TOPSEL_SAMPLE_COST + TOPSEL_SEAT_COST)
+            : topsel_launch_cost(limits, rows,
+                                 sample.samples * (TOPSEL_SEAT_COST + TOPSEL_BINS_COST) / 4.0) +
+                  TOPSEL_LOAD_COST;
+    bool by_digits;
+    return drawing +
+           topsel_stream_cost(job, limits, tiling->chunk, job->params.length, TOPSEL_SCAN_COST) +
+           TOPSEL_LOAD_COST + rows * sample.usual * TOPSEL_RESULT_COST / limits->compute_units +
+           finishing_cost(job, limits, sample.usual, &by_digits) +
+           topsel_workspace_cost(job, sample.room);
+}
+
+static topsel_status draw(topsel_schedule *schedule, topsel_rank_job job, const sampling *sample) {
+    topsel_rank_params *params = &job.params;
+    const topsel_limits *limits = schedule->limits;
+    params->samples = sample->samples;
+    params->stratum = ((uint64_t)params->length << 16) / sample->samples;
+    params->vectors = params->workers = 1;
+    if (sample->cells == 1) {
+        const uint32_t group_size = sample->samples / TOPSEL_VECTOR;
+        topsel_seat_teams(&job, group_size, group_size);
+        params->keep = sample->place;
+        params->staged = TOPSEL_RADIX_DOUBTFUL / 4;
+        params->digit_bits = topsel_digit_bits(limits, 1, sample->samples);
+        return topsel_rank_launch(
+            schedule, &job, &topsel_kernel_topk_sample_cut, TOPSEL_VECTOR,
+            topsel_select_layout(1, params->digit_bits, params->staged, job.item_words, group_size)
+                .bytes);
+    }
+    const uint32_t per_cell = topsel_ceil_pow2(topsel_ceil_div(sample->samples, TOPSEL_VECTOR));
+    const uint32_t group_size = topsel_group_size(limits, per_cell);
+    topsel_seat_teams(&job, group_size, group_size);
+    params->cells = TOPSEL_MIN(TOPSEL_MAX(group_size / per_cell, 1U), sample->cells);
+    params->workers = sample->cells / params->cells;
+    return topsel_rank_launch(schedule, &job, &topsel_kernel_topk_sample_cells, TOPSEL_VECTOR,
+                              topsel_reduce_bytes(group_size, job.item_words));
+}
+
+static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {
+    const topsel_limits *limits = schedule->limits;
+    topsel_rank_job step = *(const topsel_rank_job *)job;
+    topsel_rank_params *params = &step.params;
+    const topsel_rank_job planned = topsel_as_planned(&step);
+    const sampling sample = sampling_for(&step, limits), largest = sampling_for(&planned, limits);
+    bool by_digits;
+    finishing_cost(&planned, limits, largest.usual, &by_digits);
+
+    TOPSEL_TRY(
+        topsel_rank_slice(schedule, &step, TOPSEL_BOUND_CELLS, &step.buffers[TOPSEL_RANK_BOUNDS]));
+    TOPSEL_TRY(
+        topsel_schedule_slice(schedule, params->rows, 4, &step.buffers[TOPSEL_RANK_TALLIES]));
+    TOPSEL_TRY(topsel_write_list(schedule, &step, largest.room));
+    TOPSEL_TRY(draw(schedule, step, &sample));
+    params->bound_cells = sample.cells;
+    params->bound_place = TOPSEL_MIN(sample.place, sample.cells);
+    TOPSEL_TRY(topsel_sieve_pass(schedule, &step, tiling->chunk, params->length,
+                                 (double)sample.usual / params->length));
+    topsel_read_list(&step);
+    return by_digits ? topsel_finish_by_digits(schedule, &step, sample.usual)
+                     : topsel_finish_in_teams(schedule, &step, 1, sample.usual);
+}
+
+const topsel_strategy topsel_topk_sieve = {.name = "topk_sieve",
+                                           .task = TOPSEL_TASK_TOPK,
+                                           .problem = problem,
+                                           .cost = cost,
+                                           .schedule = run};
