@@ -22,6 +22,7 @@
 #define TOPSEL_GLOBAL __global
 #define TOPSEL_LOCAL __local
 #define TOPSEL_UNROLL _Pragma("unroll")
+#define TOPSEL_NO_UNROLL _Pragma("unroll 1")
 #define TOPSEL_UNROLL_BY_EIGHT _Pragma("unroll 8")
 
 /* A kernel's arguments: the parameter struct, buffers, and last the arena. A buffer is a cl_mem
@@ -31,6 +32,9 @@
 #define TOPSEL_AT(name) (name##_base + name##_offset)
 #define TOPSEL_ARENA_ARGUMENT __local uint4 *topsel_arena __attribute__((unused))
 #define TOPSEL_ARENA ((__local uchar *)topsel_arena)
+
+/* Every kernel's first statement. A queue has finished the kernel before it already. */
+#define TOPSEL_BEGIN (void)0
 
 #define TOPSEL_LOCAL_ID ((uint)get_local_id(0))
 #define TOPSEL_GROUP_SIZE ((uint)get_local_size(0))
@@ -51,10 +55,13 @@
 #define topsel_popcount(x) popcount((uint)(x))
 #define topsel_leading_zeros(x) clz((uint)(x))
 #define topsel_leading_zeros64(x) ((uint)clz((ulong)(x)))
+#define topsel_multiply_high(a, b) mul_hi((uint)(a), (uint)(b))
 #define topsel_device_divide(a, b) ((a) / (b))
 #define topsel_device_sqrt sqrt
 
 #if TOPSEL_HAS_SHUFFLE
+#define topsel_shuffle_up(value, distance)                                                         \
+    topsel_shuffle(value, (TOPSEL_LOCAL_ID - (distance)) % 32)
 #ifdef __AMDGCN__
 /* Within this work-item's half of a 64-wide wave. */
 TOPSEL_FUNC uint topsel_shuffle(uint value, uint lane) {

@@ -6,6 +6,7 @@ TOPSEL_KERNEL void topsel_collect(TOPSEL_PARAMS(topsel_collect_params) params, T
                                   TOPSEL_BUFFER(lengths), TOPSEL_BUFFER(counters),
                                   TOPSEL_BUFFER(records), TOPSEL_BUFFER(items),
                                   TOPSEL_ARENA_ARGUMENT) {
+    TOPSEL_BEGIN;
     const uint32_t image = TOPSEL_GROUP_ID / params.workers;
     const uint32_t row = TOPSEL_GROUP_ID % params.workers * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
     uint32_t length = params.capacity;
@@ -22,7 +23,7 @@ TOPSEL_KERNEL void topsel_collect(TOPSEL_PARAMS(topsel_collect_params) params, T
         candidate.group = topsel_load(topsel_cell(TOPSEL_AT(labels), params.labels, image, row, 0),
                                       params.label_bytes);
     const uint64_t rank = topsel_rank64(score << params.order.shift, params.order);
-    const bool is_nan = params.order.is_float && (rank ^ params.order.flip) == params.order.cap;
+    const bool is_nan = params.order.negation && (rank ^ params.order.flip) == params.order.cap;
     if (is_nan || !topsel_box_is_finite(&candidate.box))
         return;
     const topsel_candidate_list list = topsel_open_list(TOPSEL_AT(counters), TOPSEL_AT(records),

@@ -18,30 +18,35 @@ TOPSEL_FUNC uint32_t topsel_combine(topsel_scan_op op, uint32_t a, uint32_t b) {
 
 #if TOPSEL_HAS_SHUFFLE
 
-TOPSEL_FUNC topsel_prefix topsel_wave_scan(topsel_scan_op op, uint32_t value) {
-    const uint32_t lane = TOPSEL_LOCAL_ID % 32;
+TOPSEL_FUNC uint32_t topsel_wave_reduce(topsel_scan_op op, uint32_t value) {
+#ifdef topsel_wave_sum
+    if (op == TOPSEL_SCAN_SUM)
+        return topsel_wave_sum(value);
+#endif
     TOPSEL_UNROLL
-    for (uint32_t distance = 1; distance < 32; distance *= 2) {
-        const uint32_t lower = topsel_shuffle(value, (lane - distance) % 32);
-        value = topsel_combine(op, value, lane >= distance ? lower : 0);
-    }
-    const uint32_t previous = topsel_shuffle(value, (lane - 1) % 32);
-    const topsel_prefix prefix = {lane ? previous : 0, topsel_shuffle(value, 31U)};
-    return prefix;
+    for (uint32_t distance = 16; distance; distance /= 2)
+        value = topsel_combine(op, value, topsel_shuffle(value, (TOPSEL_LOCAL_ID ^ distance) % 32));
+    return value;
 }
 
 /* `scratch` has topsel_scan_bytes(). */
 TOPSEL_FUNC topsel_prefix topsel_group_scan(topsel_scan_op op, uint32_t value,
                                             TOPSEL_LOCAL uint32_t *scratch) {
     const uint32_t lane = TOPSEL_LOCAL_ID % 32, wave = TOPSEL_LOCAL_ID / 32;
-    const topsel_prefix within = topsel_wave_scan(op, value);
-    if (lane == 0)
-        scratch[wave] = within.total;
+    TOPSEL_UNROLL
+    for (uint32_t distance = 1; distance < 32; distance *= 2) {
+        const uint32_t lower = topsel_shuffle_up(value, distance);
+        value = lane >= distance ? topsel_combine(op, value, lower) : value;
+    }
+    const uint32_t previous = topsel_shuffle_up(value, 1U);
+    if (lane == 31)
+        scratch[wave] = value;
     topsel_barrier();
-    const topsel_prefix waves =
-        topsel_wave_scan(op, lane < TOPSEL_GROUP_SIZE / 32 ? scratch[lane] : 0);
+    const uint32_t wave_total = lane < TOPSEL_GROUP_SIZE / 32 ? scratch[lane] : 0;
     const topsel_prefix prefix = {
-        topsel_combine(op, topsel_shuffle(waves.before, wave), within.before), waves.total};
+        topsel_combine(op, topsel_wave_reduce(op, lane < wave ? wave_total : 0),
+                       lane ? previous : 0),
+        topsel_wave_reduce(op, wave_total)};
     topsel_barrier();
     return prefix;
 }

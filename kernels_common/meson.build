@@ -18,6 +18,7 @@ kernel_table = {
   'topk_sieve': {'kernels': ['topk_sieve'], 'shapes': from_keys_or_lists},
   'sort': {'kernels': ['sort_pieces', 'sort_merge', 'sort_copy', 'sort_offsets'],
            'shapes': any_width, 'reads': shuffle},
+  'sort_buckets': {'kernels': ['sort_buckets'], 'reads': shuffle},
   'gather': {'kernels': ['gather']},
   'clear': {'kernels': ['clear']},
   'collect': {'kernels': ['collect'], 'shapes': [[1, 0], [2, 0]]},

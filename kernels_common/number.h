@@ -21,39 +21,42 @@ enum {
 typedef struct {
     uint64_t magnitude; /* all bits but the top one for a float, else 0 */
     uint64_t bias, cap;
-    uint64_t flip; /* the key's bits when the largest is best, else 0 */
-    uint32_t is_float;
-    uint32_t shift; /* 64 less the key's width */
+    uint64_t flip;      /* the key's bits when the largest is best, else 0 */
+    uint32_t negation;  /* -1 for a float, else 0 */
+    uint32_t direction; /* -1 when the largest is best, else 1 */
+    uint32_t shift;     /* 64 less the key's width */
 } topsel_key_order;
 
 TOPSEL_FUNC uint64_t topsel_rank64(uint64_t key, topsel_key_order order) {
     const uint64_t negative = (uint64_t)((int64_t)key >> 63);
     const uint64_t biased =
-        (key ^ (negative & order.magnitude)) + (negative & order.is_float) + order.bias;
+        (key ^ (negative & order.magnitude)) + (negative & order.negation & 1) + order.bias;
     return TOPSEL_MIN(biased, order.cap) ^ order.flip;
 }
 
-/* The top half of that, for a key of up to 32 bits. The product spares a GPU's integer unit. */
+/* The top half of that, for a key of up to 32 bits. The products spare a GPU's integer unit. */
 TOPSEL_FUNC uint32_t topsel_rank32(uint32_t key, topsel_key_order order) {
     const uint32_t negative = (uint32_t)((int32_t)key >> 31);
-    const uint32_t biased = (key ^ (negative & (uint32_t)(order.magnitude >> 32))) +
-                            (negative * (0U - order.is_float) + (uint32_t)(order.bias >> 32));
-    return TOPSEL_MIN(biased, (uint32_t)(order.cap >> 32)) ^ (uint32_t)(order.flip >> 32);
+    const uint32_t number =
+        negative * order.negation + (key ^ (negative & (uint32_t)(order.magnitude >> 32)));
+    const uint32_t biased = number + (uint32_t)(order.bias >> 32);
+    return TOPSEL_MIN(biased, (uint32_t)(order.cap >> 32)) * order.direction +
+           (uint32_t)(order.flip >> 32);
 }
 
 /* Stores a key that has this rank, and says whether it is the only one: a zero or a NaN is not. */
 TOPSEL_FUNC bool topsel_unrank32(uint32_t rank, topsel_key_order order, uint32_t *key) {
     const uint32_t biased = rank ^ (uint32_t)(order.flip >> 32),
                    bias = (uint32_t)(order.bias >> 32);
-    *key = order.is_float && biased < bias ? TOPSEL_SIGN_BIT | (bias - biased) : biased - bias;
-    return !order.is_float || (biased != bias && biased != (uint32_t)(order.cap >> 32));
+    *key = order.negation && biased < bias ? TOPSEL_SIGN_BIT | (bias - biased) : biased - bias;
+    return !order.negation || (biased != bias && biased != (uint32_t)(order.cap >> 32));
 }
 
 /* Of float32 scores, of which the largest is best. */
 TOPSEL_FUNC topsel_key_order topsel_score_order(void) {
     const uint64_t infinity = (uint64_t)TOPSEL_INFINITY_BITS << 32, unit = (uint64_t)1 << 32;
-    const topsel_key_order order = {~(uint64_t)0 >> 1, infinity, 2 * infinity + unit,
-                                    0 - unit,          1,        32};
+    const topsel_key_order order = {
+        ~(uint64_t)0 >> 1, infinity, 2 * infinity + unit, 0 - unit, ~0U, ~0U, 32};
     return order;
 }
 

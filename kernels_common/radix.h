@@ -5,7 +5,7 @@
 #define TOPSEL_RADIX_H
 
 #include "collectives.h"
-#include "slice.h"
+#include "notes.h"
 
 /* The next bits to decide: the highest of those still open, within one half of a word. */
 typedef struct {
@@ -45,7 +45,7 @@ TOPSEL_FUNC topsel_item topsel_item_or(topsel_item a, topsel_item b) {
 typedef struct {
     /* A row's prefix, and once it is finished, the bounds of the items that are left in doubt:
      * those below `low` are chosen, and those above `high` are not. */
-    TOPSEL_LOCAL topsel_item *lows, *highs, *staged;
+    TOPSEL_LOCAL topsel_item *lows, *highs;
     TOPSEL_LOCAL topsel_select_state *states;
     TOPSEL_LOCAL uint32_t *open_rows, *histograms, *scan;
     uint32_t bins;
@@ -55,19 +55,18 @@ typedef struct {
 TOPSEL_FUNC topsel_selection topsel_start_selection(const topsel_rank_params *params,
                                                     topsel_item prefix, uint32_t wanted,
                                                     TOPSEL_LOCAL uint8_t *local_memory) {
-    const topsel_select_arena arena =
-        topsel_select_layout(params->group_rows, params->digit_bits, params->staged,
-                             TOPSEL_ITEM_WORDS, TOPSEL_GROUP_SIZE);
+    const topsel_select_arena arena = params->selection;
     const topsel_selection selection = {
         TOPSEL_AS_LOCAL(topsel_item, local_memory + arena.lows),
         TOPSEL_AS_LOCAL(topsel_item, local_memory + arena.highs),
-        TOPSEL_AS_LOCAL(topsel_item, local_memory + arena.staged),
+
         TOPSEL_AS_LOCAL(topsel_select_state, local_memory + arena.states),
-        TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.open_rows),
+        topsel_group_flag(local_memory),
         TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.histograms),
         TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.scan),
         1U << params->digit_bits};
     const topsel_wide zeros = {{0}};
+    TOPSEL_NO_UNROLL
     for (uint32_t i = TOPSEL_LOCAL_ID; i < params->group_rows * (selection.bins / 4 + 1);
          i += TOPSEL_GROUP_SIZE)
         TOPSEL_AS_LOCAL(topsel_wide, selection.histograms)[i] = zeros;
@@ -87,7 +86,7 @@ TOPSEL_FUNC TOPSEL_LOCAL uint32_t *topsel_histogram(const topsel_selection *sele
     return selection->histograms + column * (selection->bins + 4);
 }
 
-/* Counts the held items that lie under the prefix. A digit in the top half needs no other bits. */
+/* Counts the held items by digit, without a branch. A digit in the top half needs no other bits. */
 TOPSEL_FUNC void topsel_count_digits(const topsel_rank_params *params, const topsel_slice *slice,
                                      const topsel_held *held, const topsel_selection *selection,
                                      topsel_item open, topsel_digit digit) {
@@ -98,8 +97,7 @@ TOPSEL_FUNC void topsel_count_digits(const topsel_rank_params *params, const top
             const uint32_t bin =
                 (uint32_t)((topsel_held_item(slice, held, i).word[0] ^ prefix.word[0]) >> 32) >>
                 (digit.shift - 32);
-            if (bin <= digit.mask)
-                topsel_atomic_add(&histogram[bin], 1U);
+            topsel_atomic_add(&histogram[bin <= digit.mask ? bin : selection->bins], 1U);
         }
         return;
     }
@@ -110,8 +108,9 @@ TOPSEL_FUNC void topsel_count_digits(const topsel_rank_params *params, const top
             difference |= (item.word[w] & ~open.word[w]) ^ prefix.word[w];
             word = TOPSEL_ITEM_WORDS == 1 || w == digit.word ? item.word[w] : word;
         }
-        if (!difference)
-            topsel_atomic_add(&histogram[(uint32_t)(word >> digit.shift) & digit.mask], 1U);
+        topsel_atomic_add(
+            &histogram[difference ? selection->bins : (uint32_t)(word >> digit.shift) & digit.mask],
+            1U);
     }
 }
 
@@ -147,6 +146,7 @@ TOPSEL_FUNC void topsel_choose_digits(const topsel_rank_params *params,
         TOPSEL_AS_LOCAL(topsel_wide, topsel_histogram(selection, row));
     const uint32_t wanted = selection->states[row].wanted;
     uint32_t sum = 0;
+    TOPSEL_NO_UNROLL
     for (uint32_t q = first; q < end; ++q) {
         const topsel_wide quad = quads[q];
         sum += quad.word[0] + quad.word[1] + quad.word[2] + quad.word[3];
@@ -167,6 +167,7 @@ TOPSEL_FUNC void topsel_choose_digits(const topsel_rank_params *params,
         topsel_descend(params, selection, row, selection->lows[row], open, wanted, before + sum);
     }
     const topsel_wide zeros = {{0}};
+    TOPSEL_NO_UNROLL
     for (uint32_t q = first; q < end; ++q)
         quads[q] = zeros;
     topsel_barrier();

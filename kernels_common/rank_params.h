@@ -10,6 +10,7 @@ enum {
     TOPSEL_HELD_RANKS = 32, /* a work-item holds this many narrow keys of a tensor, */
     TOPSEL_HELD_ITEMS = 8,  /* or this many whole items */
     TOPSEL_BOUND_CELLS = 64,
+    TOPSEL_MAX_PARTS = 8,
     TOPSEL_MERGE_ITEMS = 5,  /* for each work-item; odd, so that neighbours use different banks */
     TOPSEL_MERGE_PROBES = 32 /* work-items that look for each end of a merged tile */
 };
@@ -33,6 +34,16 @@ enum {
     TOPSEL_RANK_BUFFERS
 };
 
+/* Where each row notes the places of elements, and ranks a few items by counting. */
+typedef struct {
+    uint32_t picks, noted, items, places, bytes;
+} topsel_notes_arena;
+
+/* A radix select's own part of local memory, which follows the notes. */
+typedef struct {
+    uint32_t lows, highs, states, histograms, scan, bytes;
+} topsel_select_arena;
+
 /* Byte strides: along the ranked axis, and along the dimensions that number the rows. */
 typedef struct {
     int64_t step, outer;
@@ -45,7 +56,8 @@ typedef struct {
     topsel_walk walk[TOPSEL_RANK_TENSORS];
     topsel_key_order order;
     uint64_t pad_bits; /* the key of a slot that no element fills */
-    uint64_t stratum;  /* the axis over the samples, in units of 2^-16 */
+    /* For narrow keys: a word full of the key that none ranks after, and that key's rank. */
+    uint32_t filler, last_rank;
     uint32_t dims;
     uint32_t axis;   /* elements in a row of the keys */
     uint32_t length; /* positions to rank in each row; those past the axis are empty */
@@ -64,17 +76,22 @@ typedef struct {
     uint32_t workers; /* groups that share the same rows */
     uint32_t vectors; /* that a work-item holds at a time; its team's are a tile */
 
-    uint32_t listed;      /* the pitch of SPARE, for top-k */
-    uint32_t room;        /* the pitch of ITEMS, for top-k */
-    uint32_t staged;      /* items that a row can list in local memory */
-    uint32_t in_order;    /* the kernel sorts what it selects */
-    uint32_t cells;       /* the parts of a tile whose best items give a bound */
-    uint32_t samples;     /* in a row, or in each of its cells */
-    uint32_t bound_cells; /* the sieve's bound is the `bound_place`-th best of these many */
-    uint32_t bound_place;
+    uint32_t listed;     /* the pitch of SPARE, for top-k */
+    uint32_t room;       /* the pitch of ITEMS, for top-k */
+    uint32_t noted;      /* places that a row can note in local memory */
+    uint32_t staged;     /* items that it can rank there by counting */
+    uint32_t in_order;   /* the kernel sorts what it selects */
+    uint32_t cells;      /* the parts of a tile or a sample whose best items give a bound */
+    uint32_t part_shift; /* cells are ranked within 2^this parts, each for its share of k */
+    uint32_t samples;    /* in a row, or in each of its cells */
+    uint32_t stratum;    /* 2^32 over the samples */
+    /* The host works these out, which saves each work-item doing so. */
+    topsel_notes_arena notes;
+    topsel_select_arena selection;
     uint32_t digit_bits, passes, may_pad;
 
     uint32_t piece;     /* sort: positions that a team takes at a time */
+    uint32_t bins;      /* sort by buckets: a multiple of four for each work-item */
     uint32_t run, pass; /* merge: the length of a sorted run before the first pass, and the pass */
 } topsel_rank_params;
 
@@ -101,52 +118,49 @@ TOPSEL_FUNC topsel_sort_arena topsel_sort_layout(uint32_t rows, uint32_t length,
     return arena;
 }
 
+typedef struct {
+    uint32_t counters, scan, bytes;
+} topsel_bucket_arena;
+
+/* Follows a sort's own. The counters have four more words at each end. */
+TOPSEL_FUNC topsel_bucket_arena topsel_bucket_layout(uint32_t length, uint32_t bins,
+                                                     uint32_t group_size) {
+    topsel_bucket_arena arena = {0, 0, topsel_sort_layout(1, length, 1).bytes};
+    arena.counters = topsel_arena_take(&arena.bytes, (bins + 8) * 4) + 16;
+    arena.scan = topsel_arena_take(&arena.bytes, topsel_scan_bytes(group_size));
+    return arena;
+}
+
 /* A row's progress in radix select. */
 typedef struct {
-    uint32_t wanted; /* still to be found under the prefix; 0 once the cut is known */
-    uint32_t base;   /* where the row starts in a scan of all the histograms */
-    uint32_t taken, staged;
+    uint32_t wanted;           /* still to be found under the prefix; 0 once the cut is known */
+    uint32_t base;             /* where the row starts in a scan of all the histograms */
+    uint32_t chosen, doubtful; /* found so far */
 } topsel_select_state;
 
-typedef struct {
-    uint32_t lows, highs, states, open_rows, histograms, scan, staged, bytes;
-} topsel_select_arena;
+/* Rows are an odd number of entries apart, so that they use different banks. */
+TOPSEL_FUNC topsel_notes_arena topsel_notes_layout(uint32_t rows, uint32_t noted, uint32_t staged,
+                                                   uint32_t item_words) {
+    topsel_notes_arena arena = {0, 0, 0, 0, 16};
+    arena.picks = topsel_arena_take(&arena.bytes, rows * (TOPSEL_MAX_PARTS + 1) * 4);
+    arena.noted = topsel_arena_take(&arena.bytes, rows * (noted | 1) * 4);
+    arena.items = topsel_arena_take(&arena.bytes, rows * (staged | 1) * item_words * 8);
+    arena.places = topsel_arena_take(&arena.bytes, rows * (staged | 1) * 4);
+    return arena;
+}
 
-/* A histogram is four words longer than its bins, so that rows use different banks. */
-TOPSEL_FUNC topsel_select_arena topsel_select_layout(uint32_t rows, uint32_t digit_bits,
-                                                     uint32_t staged, uint32_t item_words,
-                                                     uint32_t group_size) {
-    topsel_select_arena arena = {0, 0, 0, 0, 0, 0, 0, 0};
-    arena.open_rows = topsel_arena_take(&arena.bytes, 4);
+/* A histogram has four more words than bins: one counts the items that are not
+ * under the prefix, and they put rows in different banks. */
+TOPSEL_FUNC topsel_select_arena topsel_select_layout(const topsel_rank_params *params,
+                                                     uint32_t item_words) {
+    const uint32_t rows = params->group_rows;
+    topsel_select_arena arena = {0, 0, 0, 0, 0, params->notes.bytes};
     arena.states = topsel_arena_take(&arena.bytes, rows * (uint32_t)sizeof(topsel_select_state));
     arena.lows = topsel_arena_take(&arena.bytes, rows * item_words * 8);
     arena.highs = topsel_arena_take(&arena.bytes, rows * item_words * 8);
-    arena.histograms = topsel_arena_take(&arena.bytes, rows * ((1U << digit_bits) + 4) * 4);
-    arena.scan = topsel_arena_take(&arena.bytes, topsel_scan_bytes(group_size));
-    arena.staged = topsel_arena_take(&arena.bytes, rows * (staged | 1) * item_words * 8);
+    arena.histograms = topsel_arena_take(&arena.bytes, rows * ((1U << params->digit_bits) + 4) * 4);
+    arena.scan = topsel_arena_take(&arena.bytes, topsel_scan_bytes(rows << params->team_shift));
     return arena;
-}
-
-/* For the kernels that pick a bound from a list of `cells` items, and then note which elements
- * reach it. */
-typedef struct {
-    uint32_t flags, picks, counts, items, noted, bytes;
-} topsel_bound_arena;
-
-TOPSEL_FUNC topsel_bound_arena topsel_bound_layout(uint32_t rows, uint32_t cells, uint32_t staged,
-                                                   uint32_t item_words) {
-    topsel_bound_arena arena = {0, 0, 0, 0, 0, 0};
-    arena.flags = topsel_arena_take(&arena.bytes, 4);
-    arena.picks = topsel_arena_take(&arena.bytes, rows * 4);
-    arena.counts = topsel_arena_take(&arena.bytes, rows * 4);
-    arena.items = topsel_arena_take(&arena.bytes, rows * (cells | 1) * item_words * 8);
-    arena.noted = topsel_arena_take(&arena.bytes, rows * (staged | 1) * 4);
-    return arena;
-}
-
-/* topk_cells lists a row's cells, at least one for each work-item, and later its survivors. */
-TOPSEL_FUNC uint32_t topsel_cell_room(uint32_t cells, uint32_t team, uint32_t staged) {
-    return TOPSEL_MAX(TOPSEL_MAX(cells, team), staged);
 }
 
 #endif

@@ -30,10 +30,8 @@ typedef struct {
 
 TOPSEL_FUNC topsel_row topsel_find_row(const topsel_rank_params *params, uint64_t index) {
     topsel_row row = {{0}};
-    TOPSEL_UNROLL
-    for (uint32_t d = 0; d + 1 < TOPSEL_ROW_DIMS; ++d) {
-        if (d + 1 >= params->dims)
-            break;
+    TOPSEL_NO_UNROLL
+    for (uint32_t d = 0; d + 1 < params->dims; ++d) {
         const uint64_t rest = index / params->size[d];
         const int64_t coordinate = (int64_t)(index - rest * params->size[d]);
         TOPSEL_UNROLL

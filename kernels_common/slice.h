@@ -39,6 +39,11 @@ TOPSEL_FUNC topsel_slice topsel_open_slice(const topsel_rank_params *params,
     return slice;
 }
 
+/* Call this before delivering, so that the outputs' offsets take no registers until then. */
+TOPSEL_FUNC void topsel_find_outputs(const topsel_rank_params *params, topsel_slice *slice) {
+    slice->row = topsel_find_row(params, slice->seat.index);
+}
+
 /* The item at a place of the row or the list. */
 TOPSEL_FUNC topsel_item topsel_fetch(const topsel_rank_params *params,
                                      const topsel_rank_buffers *buffers, const topsel_slice *slice,
@@ -55,9 +60,8 @@ TOPSEL_FUNC void topsel_deliver(const topsel_rank_params *params,
                                 uint32_t slot, topsel_item item) {
     if (params->to_items)
         TOPSEL_AS(topsel_item, buffers->at[TOPSEL_RANK_ITEMS])
-        [slice->seat.index * params->room + slot] = item;
-    else
-        topsel_store_result(params, buffers, &slice->row, slot, item);
+    [slice->seat.index * params->room + slot] = item;
+    else topsel_store_result(params, buffers, &slice->row, slot, item);
 }
 
 /* The team pads the slots from `first` up to `end`. */
@@ -111,12 +115,6 @@ TOPSEL_FUNC uint32_t topsel_take_hit(const topsel_slice *slice, const topsel_hel
 
 #if TOPSEL_HOLDS_RANKS
 
-/* A key that none ranks after, at the top of its word. It stands for the places past the end. */
-TOPSEL_FUNC uint32_t topsel_last_key(const topsel_rank_params *params) {
-    const uint32_t shift = params->order.shift - 32;
-    return ((uint32_t)params->pad_bits + (params->order.is_float && !params->order.flip)) << shift;
-}
-
 TOPSEL_FUNC topsel_wide topsel_load_vector(topsel_pointer at, uint32_t bytes) {
     if (bytes == 4)
         return *TOPSEL_AS(topsel_wide, at);
@@ -125,70 +123,77 @@ TOPSEL_FUNC topsel_wide topsel_load_vector(topsel_pointer at, uint32_t bytes) {
     return vector;
 }
 
-TOPSEL_FUNC void topsel_hold_vectors(const topsel_rank_params *params, const topsel_slice *slice,
-                                     topsel_pointer keys, uint32_t bytes, topsel_held *held) {
-    const uint32_t top = ~0U << (32 - 8 * bytes);
-    const uint32_t filler =
-        (topsel_last_key(params) >> (32 - 8 * bytes)) * (~0U / (top >> (32 - 8 * bytes)));
-    topsel_wide vectors[TOPSEL_ITEMS / TOPSEL_VECTOR];
-    TOPSEL_UNROLL
-    for (uint32_t v = 0; v < TOPSEL_ITEMS / TOPSEL_VECTOR; ++v) {
-        const topsel_wide nothing = {{filler, filler, filler, filler}};
-        const uint32_t place = held->first + v * slice->stride;
-        vectors[v] = nothing;
-        if (v < params->vectors && place < slice->end)
-            vectors[v] = topsel_load_vector(keys + (uint64_t)place * bytes, bytes);
+/* `left` is the places from the first held one to the end of the tile or the row. */
+TOPSEL_FUNC void topsel_hold_vectors(const topsel_rank_params *params, topsel_pointer at,
+                                     uint32_t stride, uint32_t left, uint32_t bytes,
+                                     topsel_held *held) {
+    enum { VECTORS = TOPSEL_ITEMS / TOPSEL_VECTOR };
+    topsel_wide vectors[VECTORS];
+    if (left > (VECTORS - 1) * stride) {
+        TOPSEL_UNROLL
+        for (uint32_t v = 0; v < VECTORS; ++v, at += stride * bytes)
+            vectors[v] = topsel_load_vector(at, bytes);
+    } else {
+        const topsel_wide nothing = {
+            {params->filler, params->filler, params->filler, params->filler}};
+        TOPSEL_UNROLL
+        for (uint32_t v = 0; v < VECTORS; ++v, at += stride * bytes) {
+            vectors[v] = nothing;
+            if (v * stride < left)
+                vectors[v] = topsel_load_vector(at, bytes);
+        }
     }
     TOPSEL_UNROLL
     for (uint32_t i = 0; i < TOPSEL_ITEMS; ++i) {
         const uint32_t byte = i % TOPSEL_VECTOR * bytes;
-        held->rank[i] =
-            vectors[i / TOPSEL_VECTOR].word[byte / 4] << 8 * (4 - bytes - byte % 4) & top;
+        held->rank[i] = vectors[i / TOPSEL_VECTOR].word[byte / 4] << 8 * (4 - bytes - byte % 4) &
+                        ~0U << (32 - 8 * bytes);
     }
 }
 
-TOPSEL_FUNC void topsel_hold_scalars(const topsel_rank_params *params, const topsel_slice *slice,
-                                     topsel_pointer keys, uint32_t bytes, topsel_held *held) {
-    const int64_t step = params->walk[TOPSEL_RANK_KEYS].step;
-    const uint32_t filler = topsel_last_key(params) >> (32 - 8 * bytes);
-    topsel_pointer at = keys + held->first * step;
-    int32_t left = held->first < slice->end ? (int32_t)(slice->end - held->first) : 0;
+TOPSEL_FUNC void topsel_hold_scalars(const topsel_rank_params *params, topsel_pointer at,
+                                     uint32_t stride, uint32_t left, uint32_t bytes,
+                                     topsel_held *held) {
+    const int64_t step = params->walk[TOPSEL_RANK_KEYS].step,
+                  leap = (stride - TOPSEL_VECTOR + 1) * step;
+    /* Places rise with `i`, so those inside are the first few. */
+    const uint32_t inside = (left >> params->team_shift >> 2) * TOPSEL_VECTOR +
+                            TOPSEL_MIN(left & (stride - 1), (uint32_t)TOPSEL_VECTOR);
     TOPSEL_UNROLL
-    for (uint32_t i = 0; i < TOPSEL_ITEMS; ++i)
-        held->rank[i] = filler;
-    TOPSEL_EACH_HELD (params, i) {
-        if ((int32_t)(i % TOPSEL_VECTOR) < left)
+    for (uint32_t i = 0; i < TOPSEL_ITEMS; ++i) {
+        held->rank[i] = params->filler;
+        if (i < inside)
             held->rank[i] = topsel_load_narrow(at, bytes);
-        const bool last = i % TOPSEL_VECTOR == TOPSEL_VECTOR - 1;
-        at += last ? (slice->stride - TOPSEL_VECTOR + 1) * step : step;
-        left -= last ? (int32_t)slice->stride : 0;
+        at += i % TOPSEL_VECTOR == TOPSEL_VECTOR - 1 ? leap : step;
     }
     TOPSEL_UNROLL
     for (uint32_t i = 0; i < TOPSEL_ITEMS; ++i)
         held->rank[i] <<= 32 - 8 * bytes;
 }
 
-TOPSEL_FUNC void topsel_hold_keys(const topsel_rank_params *params, const topsel_slice *slice,
-                                  topsel_pointer keys, uint32_t bytes, topsel_held *held) {
-    const uint32_t to_last = slice->end - slice->end % TOPSEL_VECTOR - held->first;
-    const bool has_short_vector = slice->end % TOPSEL_VECTOR && !(to_last & (slice->stride - 1)) &&
-                                  to_last < params->vectors * slice->stride;
-    if (params->aligned && (size_t)keys % (bytes * TOPSEL_VECTOR) == 0 && !has_short_vector)
-        topsel_hold_vectors(params, slice, keys, bytes, held);
+TOPSEL_FUNC void topsel_hold_keys(const topsel_rank_params *params, topsel_pointer at,
+                                  uint32_t stride, uint32_t left, uint32_t bytes,
+                                  topsel_held *held) {
+    const bool whole_vectors = (left & (stride - 1)) - 1 >= TOPSEL_VECTOR - 1;
+    if (params->aligned && (uint32_t)(size_t)at % (bytes * TOPSEL_VECTOR) == 0 && whole_vectors)
+        topsel_hold_vectors(params, at, stride, left, bytes, held);
     else
-        topsel_hold_scalars(params, slice, keys, bytes, held);
+        topsel_hold_scalars(params, at, stride, left, bytes, held);
 }
 
 /* Loads the tile at `held->first`. The constants give each width loops of its own. */
 TOPSEL_FUNC void topsel_hold(const topsel_rank_params *params, const topsel_rank_buffers *buffers,
                              const topsel_slice *slice, topsel_held *held) {
-    const topsel_pointer keys = topsel_element(params, buffers, &slice->row, TOPSEL_RANK_KEYS, 0);
+    const topsel_pointer at =
+        topsel_element(params, buffers, &slice->row, TOPSEL_RANK_KEYS, held->first);
+    const uint32_t left = TOPSEL_MIN(TOPSEL_MAX(slice->end, held->first) - held->first,
+                                     params->vectors * slice->stride);
     if (params->key_bytes == 4)
-        topsel_hold_keys(params, slice, keys, 4, held);
+        topsel_hold_keys(params, at, slice->stride, left, 4, held);
     else if (params->key_bytes == 2)
-        topsel_hold_keys(params, slice, keys, 2, held);
+        topsel_hold_keys(params, at, slice->stride, left, 2, held);
     else
-        topsel_hold_keys(params, slice, keys, 1, held);
+        topsel_hold_keys(params, at, slice->stride, left, 1, held);
     TOPSEL_EACH_HELD (params, i)
         held->rank[i] = topsel_rank32(held->rank[i], params->order);
 }
@@ -215,13 +220,13 @@ TOPSEL_FUNC void topsel_lane_bests(const topsel_rank_params *params, const topse
             topsel_make_item(0, ranks[lane], held->first + vectors[lane] * slice->stride + lane);
 }
 
-/* A bit for each real held item that does not exceed `bound`. Of those that tie with its rank,
- * that is the first few. */
+/* A bit for each real held item that is below `bound`, or equal if `inclusive`. Of those that tie
+ * with its rank, that is the first few. */
 TOPSEL_FUNC uint32_t topsel_hits(const topsel_rank_params *params, const topsel_slice *slice,
-                                 const topsel_held *held, topsel_item bound) {
-    bound = topsel_item_min(
-        bound,
-        topsel_make_item(0, topsel_rank32(topsel_last_key(params), params->order), slice->end - 1));
+                                 const topsel_held *held, topsel_item bound, bool inclusive) {
+    const bool any = held->first < slice->end && (inclusive || bound.word[0]);
+    bound.word[0] -= !inclusive;
+    bound = topsel_item_min(bound, topsel_make_item(0, params->last_rank, slice->end - 1));
     const uint32_t rank = (uint32_t)(bound.word[0] >> 32),
                    beyond = topsel_item_position(bound) - held->first;
     uint32_t ties = 0, hits = 0;
@@ -232,7 +237,7 @@ TOPSEL_FUNC uint32_t topsel_hits(const topsel_rank_params *params, const topsel_
     TOPSEL_EACH_HELD (params, i)
         if (((uint64_t)held->rank[i] << 32 | i) < ((uint64_t)rank << 32 | ties))
             hits |= 1U << i;
-    return held->first < slice->end ? hits : 0;
+    return any ? hits : 0;
 }
 
 #else
@@ -276,12 +281,13 @@ TOPSEL_FUNC void topsel_lane_bests(const topsel_rank_params *params, const topse
 }
 
 TOPSEL_FUNC uint32_t topsel_hits(const topsel_rank_params *params, const topsel_slice *slice,
-                                 const topsel_held *held, topsel_item bound) {
+                                 const topsel_held *held, topsel_item bound, bool inclusive) {
     (void)slice;
     bound = topsel_item_min(bound, topsel_make_item(~(uint64_t)0, ~(uint64_t)0, ~0U - 1));
     uint32_t hits = 0;
     TOPSEL_EACH_HELD (params, i)
-        if (!topsel_item_less(bound, held->item[i]))
+        if (inclusive ? !topsel_item_less(bound, held->item[i])
+                      : topsel_item_less(held->item[i], bound))
             hits |= 1U << i;
     return hits;
 }

@@ -1,73 +1,10 @@
-/* Merge sort: groups sort pieces in local memory, then each pass merges pairs of runs. With p
- * passes still to go a row lies in ITEMS if p is even, else in SPARE, so it ends in ITEMS however
- * many passes its own length needs. */
+/* Merge sort: teams sort pieces in local memory, then each pass merges pairs of runs. */
 #include "collectives.h"
 #include "local_sort.h"
-#include "rows.h"
-
-TOPSEL_FUNC TOPSEL_GLOBAL topsel_item *topsel_row_items(const topsel_rank_params *params,
-                                                        const topsel_rank_buffers *buffers,
-                                                        uint64_t row, uint32_t passes_left) {
-    const topsel_pointer items =
-        passes_left % 2 ? buffers->at[TOPSEL_RANK_SPARE] : buffers->at[TOPSEL_RANK_ITEMS];
-    return TOPSEL_AS(topsel_item, items) + row * params->length;
-}
-
-/* The positions to sort. Counted rows are never grouped, so one length serves a whole group. */
-TOPSEL_FUNC uint32_t topsel_sorted_length(const topsel_rank_params *params,
-                                          const topsel_rank_buffers *buffers,
-                                          const topsel_row *row) {
-    return params->counted ? topsel_row_length(params, buffers, row) : params->length;
-}
-
-/* A team loads the `count` items of its row from `begin` on. Each starts its loads together. */
-TOPSEL_FUNC void topsel_load_piece(const topsel_rank_params *params,
-                                   const topsel_rank_buffers *buffers, const topsel_seat *seat,
-                                   const topsel_row *row, uint32_t begin, uint32_t count,
-                                   TOPSEL_LOCAL topsel_item *items) {
-    if (params->from_items) {
-        TOPSEL_GLOBAL const topsel_item *from =
-            topsel_row_items(params, buffers, seat->index, 0) + begin;
-        for (uint32_t i = seat->member; i < count; i += seat->team)
-            items[i] = from[i];
-        return;
-    }
-    const uint32_t end = TOPSEL_MIN(topsel_row_length(params, buffers, row), begin + count);
-    for (uint32_t first = seat->member; first < count; first += seat->team * TOPSEL_MERGE_ITEMS) {
-        uint64_t bits[TOPSEL_MERGE_ITEMS];
-        TOPSEL_UNROLL
-        for (uint32_t j = 0; j < TOPSEL_MERGE_ITEMS; ++j) {
-            const uint32_t position = begin + first + j * seat->team;
-            bits[j] = position < end ? topsel_load_key(params, buffers, row, position) : 0;
-        }
-        TOPSEL_UNROLL
-        for (uint32_t j = 0; j < TOPSEL_MERGE_ITEMS; ++j) {
-            const uint32_t i = first + j * seat->team;
-            if (i < count)
-                items[i] = begin + i < end
-                               ? topsel_key_item(params, buffers, row, begin + i, bits[j])
-                               : topsel_no_item();
-        }
-    }
-}
-
-/* A team writes `count` sorted items to the places from `begin` on. */
-TOPSEL_FUNC void topsel_store_piece(const topsel_rank_params *params,
-                                    const topsel_rank_buffers *buffers, const topsel_seat *seat,
-                                    const topsel_row *row, uint32_t begin, uint32_t count,
-                                    TOPSEL_LOCAL const topsel_item *items, uint32_t passes_left) {
-    if (passes_left || params->to_items) {
-        TOPSEL_GLOBAL topsel_item *to =
-            topsel_row_items(params, buffers, seat->index, passes_left) + begin;
-        for (uint32_t i = seat->member; i < count; i += seat->team)
-            to[i] = items[i];
-    } else {
-        for (uint32_t i = seat->member; i < count; i += seat->team)
-            topsel_store_result(params, buffers, row, begin + i, items[i]);
-    }
-}
+#include "pieces.h"
 
 TOPSEL_KERNEL void topsel_sort_pieces(TOPSEL_RANK_ARGUMENTS) {
+    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const topsel_seat seat = topsel_take_seat(&params);
     const topsel_row row = topsel_find_row(&params, seat.index);
@@ -78,10 +15,9 @@ TOPSEL_KERNEL void topsel_sort_pieces(TOPSEL_RANK_ARGUMENTS) {
         TOPSEL_AS_LOCAL(topsel_item, TOPSEL_ARENA + arena.front) + own;
     TOPSEL_LOCAL topsel_item *back = TOPSEL_AS_LOCAL(topsel_item, TOPSEL_ARENA + arena.back) + own;
     const uint32_t length = topsel_sorted_length(&params, &buffers, &row);
-    const uint32_t passes = length > params.piece ? topsel_merge_passes(length, params.piece) : 0;
+    const uint32_t passes = topsel_passes_after(&params, length);
 
-    for (uint32_t begin = seat.worker * params.piece; begin < length;
-         begin += params.workers * params.piece) {
+    TOPSEL_EACH_PIECE (params, seat, begin, length) {
         const uint32_t count = TOPSEL_MIN(length - begin, params.piece);
         topsel_load_piece(&params, &buffers, &seat, &row, begin, count, front);
         topsel_barrier_global();
@@ -124,6 +60,7 @@ TOPSEL_FUNC void topsel_cut_runs(const topsel_run_pair *pair, uint32_t begin, ui
 
 /* Here `piece` is how many merged items a group makes at a time. */
 TOPSEL_KERNEL void topsel_sort_merge(TOPSEL_RANK_ARGUMENTS) {
+    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const topsel_sort_arena arena = topsel_sort_layout(1, params.piece, TOPSEL_ITEM_WORDS);
     TOPSEL_LOCAL topsel_item *front = TOPSEL_AS_LOCAL(topsel_item, TOPSEL_ARENA + arena.front);
@@ -165,6 +102,7 @@ TOPSEL_KERNEL void topsel_sort_merge(TOPSEL_RANK_ARGUMENTS) {
 
 /* Copies the keys and payload to the outputs in their present order. */
 TOPSEL_KERNEL void topsel_sort_copy(TOPSEL_RANK_ARGUMENTS) {
+    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     for (uint64_t e = (uint64_t)TOPSEL_GROUP_ID * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
          e < params.rows * params.axis; e += (uint64_t)TOPSEL_GROUP_COUNT * TOPSEL_GROUP_SIZE) {
@@ -180,6 +118,7 @@ TOPSEL_KERNEL void topsel_sort_copy(TOPSEL_RANK_ARGUMENTS) {
 TOPSEL_KERNEL void topsel_sort_offsets(TOPSEL_PARAMS(topsel_offsets_params) params,
                                        TOPSEL_BUFFER(raw), TOPSEL_BUFFER(clamped),
                                        TOPSEL_ARENA_ARGUMENT) {
+    TOPSEL_BEGIN;
     const uint32_t share = TOPSEL_MIN(topsel_ceil_div(params.count, TOPSEL_GROUP_SIZE), 8U);
     TOPSEL_GLOBAL uint32_t *clamped = TOPSEL_AS(uint32_t, TOPSEL_AT(clamped));
     uint32_t largest = 0;

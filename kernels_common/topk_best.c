@@ -3,8 +3,9 @@
 #include "slice.h"
 
 TOPSEL_KERNEL void topsel_topk_best(TOPSEL_RANK_ARGUMENTS) {
+    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
-    const topsel_slice slice = topsel_open_slice(&params, &buffers);
+    topsel_slice slice = topsel_open_slice(&params, &buffers);
     topsel_item best = topsel_no_item();
     topsel_held held;
     TOPSEL_EACH_TILE (&params, &slice, &held, slice.end) {
@@ -16,6 +17,7 @@ TOPSEL_KERNEL void topsel_topk_best(TOPSEL_RANK_ARGUMENTS) {
             best = topsel_item_min(best, lanes[lane]);
     }
     best = topsel_group_best(best, params.group_rows, TOPSEL_AS_LOCAL(topsel_item, TOPSEL_ARENA));
+    topsel_find_outputs(&params, &slice);
     if (slice.seat.exists && slice.seat.member == 0)
         topsel_deliver(&params, &buffers, &slice, slice.seat.worker, best);
 }

@@ -1,7 +1,7 @@
 /* k up to TOPSEL_ITEMS, with one work-item for each row and the best so far in its registers. */
 #include "rows.h"
 
-enum { TOPSEL_LANE_BATCH = 8 }; /* loads in flight */
+enum { TOPSEL_LANE_BATCH = 16 }; /* loads in flight */
 
 TOPSEL_FUNC void topsel_insert(topsel_item *best, topsel_item item) {
     TOPSEL_UNROLL
@@ -58,6 +58,7 @@ TOPSEL_FUNC void topsel_scan_packed(const topsel_rank_params *params, topsel_poi
             topsel_insert_packed(best, slots, (rank & ~low_bits) + (position + i));
         }
     }
+    TOPSEL_UNROLL_BY_EIGHT
     for (; position < length; ++position, at += step) {
         const uint32_t rank =
             topsel_rank32(topsel_load_narrow(at, bytes) << (32 - 8 * bytes), params->order);
@@ -107,11 +108,12 @@ TOPSEL_FUNC bool topsel_try_packed(const topsel_rank_params *params,
 }
 
 TOPSEL_KERNEL void topsel_topk_lanes(TOPSEL_RANK_ARGUMENTS) {
+    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const uint64_t index = (uint64_t)TOPSEL_GROUP_ID * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
     if (index >= params.rows)
         return;
-    const topsel_row row = topsel_find_row(&params, index);
+    topsel_row row = topsel_find_row(&params, index);
     const uint32_t length = topsel_row_length(&params, &buffers, &row);
     topsel_item best[TOPSEL_ITEMS];
     TOPSEL_UNROLL
@@ -119,6 +121,8 @@ TOPSEL_KERNEL void topsel_topk_lanes(TOPSEL_RANK_ARGUMENTS) {
         best[i] = topsel_no_item();
     if (TOPSEL_ITEM_WORDS > 1 || !topsel_try_packed(&params, &buffers, &row, length, best))
         topsel_insert_all(&params, &buffers, &row, length, best);
+    /* Found again, so that the outputs' offsets have taken no registers until now. */
+    row = topsel_find_row(&params, index);
     TOPSEL_UNROLL
     for (uint32_t i = 0; i < TOPSEL_ITEMS; ++i)
         if (i < params.keep)

@@ -9,8 +9,8 @@ TOPSEL_FUNC uint32_t topsel_sample_place(const topsel_rank_params *params, uint3
     uint32_t hash = (index + draw * 0x9E3779B1U + 1) * 0x85EBCA6BU;
     hash = (hash ^ hash >> 15) * 0xC2B2AE35U;
     hash = (hash ^ hash >> 13) * 0x27D4EB2FU;
-    return (uint32_t)((index * params->stratum + (hash >> 8) * (params->stratum >> 8) / 65536) >>
-                      16);
+    return topsel_multiply_high(
+        index * params->stratum + topsel_multiply_high(hash, params->stratum), params->length);
 }
 
 /* Holds the samples from `first` on, `stride` apart. One past the row's length is no item. */
@@ -44,6 +44,7 @@ TOPSEL_FUNC void topsel_give_bound(const topsel_rank_buffers *buffers, const top
 
 /* One group holds all of a row's samples, and the bound is near their `keep`-th best. */
 TOPSEL_KERNEL void topsel_topk_sample_cut(TOPSEL_RANK_ARGUMENTS) {
+    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     topsel_slice slice = topsel_open_slice(&params, &buffers);
     topsel_held held;
@@ -56,13 +57,18 @@ TOPSEL_KERNEL void topsel_topk_sample_cut(TOPSEL_RANK_ARGUMENTS) {
         topsel_give_bound(&buffers, &slice.seat, 0, selection.highs[0]);
 }
 
-/* Each cell is the best of a draw of its own. A row's workers share its cells evenly. */
+/* Each cell is the best of a draw of its own, and the bound is the `keep`-th best cell. A row's
+ * workers share its cells evenly. If they are several, one more launch with no samples picks. */
 TOPSEL_KERNEL void topsel_topk_sample_cells(TOPSEL_RANK_ARGUMENTS) {
+    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const topsel_slice slice = topsel_open_slice(&params, &buffers);
-    const uint32_t cell = slice.seat.worker * params.cells + (TOPSEL_LOCAL_ID & (params.cells - 1));
+    const topsel_seat *seat = &slice.seat;
+    const uint32_t cell = seat->worker * params.cells + (TOPSEL_LOCAL_ID & (params.cells - 1));
     const uint32_t shift = topsel_ceil_log2(params.cells), stride = TOPSEL_GROUP_SIZE >> shift;
     topsel_item best = topsel_no_item();
+    if (!params.samples)
+        best = TOPSEL_AS(topsel_item, TOPSEL_AT(bounds))[seat->index * TOPSEL_BOUND_CELLS + cell];
     for (uint32_t first = TOPSEL_LOCAL_ID >> shift; first < params.samples;
          first += stride * TOPSEL_ITEMS) {
         topsel_held held;
@@ -72,6 +78,18 @@ TOPSEL_KERNEL void topsel_topk_sample_cells(TOPSEL_RANK_ARGUMENTS) {
             best = topsel_item_min(best, held.item[i]);
     }
     best = topsel_group_best(best, params.cells, TOPSEL_AS_LOCAL(topsel_item, TOPSEL_ARENA));
-    if (TOPSEL_LOCAL_ID < params.cells)
-        topsel_give_bound(&buffers, &slice.seat, cell, best);
+    if (params.workers > 1) {
+        if (TOPSEL_LOCAL_ID < params.cells)
+            topsel_give_bound(&buffers, seat, cell, best);
+        return;
+    }
+    const topsel_notes notes = topsel_notes_of(&params, seat, TOPSEL_ARENA);
+    topsel_clear_notes(&notes, seat, 1);
+    if (TOPSEL_LOCAL_ID < TOPSEL_BOUND_CELLS)
+        topsel_stage(&notes, cell, best);
+    topsel_barrier_global();
+    topsel_count_places(&notes, seat, TOPSEL_BOUND_CELLS, 0);
+    const topsel_item bound = topsel_pick_bound(&notes, seat, TOPSEL_BOUND_CELLS, 0, params.keep);
+    if (TOPSEL_LOCAL_ID == 0)
+        topsel_give_bound(&buffers, seat, 0, bound);
 }

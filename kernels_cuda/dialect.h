@@ -10,15 +10,27 @@
 #define TOPSEL_GLOBAL
 #define TOPSEL_LOCAL
 #define TOPSEL_UNROLL _Pragma("unroll")
+#define TOPSEL_NO_UNROLL _Pragma("unroll 1")
 #define TOPSEL_UNROLL_BY_EIGHT _Pragma("unroll 8")
 
 /* A kernel's arguments: the parameter struct, buffers, and last the arena. */
 #define TOPSEL_PARAMS(type) const __grid_constant__ type
 #define TOPSEL_BUFFER(name) uint8_t *name##_pointer
-#define TOPSEL_AT(name) name##_pointer
+#define TOPSEL_AT(name) (topsel_begun(), name##_pointer)
 #define TOPSEL_ARENA_ARGUMENT int
 extern __shared__ uint4 topsel_arena[];
 #define TOPSEL_ARENA ((uint8_t *)topsel_arena)
+
+/* Every kernel's first statement. From sm_90 on, a kernel may be launched while the one before it
+ * still runs, and waits here for that one's results. No buffer can be named without it. */
+#define TOPSEL_BEGIN                                                                               \
+    const auto topsel_begun = [] {};                                                               \
+    topsel_await_inputs()
+TOPSEL_FUNC void topsel_await_inputs() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
+#endif
+}
 
 #define TOPSEL_LOCAL_ID threadIdx.x
 #define TOPSEL_GROUP_SIZE blockDim.x
@@ -39,9 +51,14 @@ extern __shared__ uint4 topsel_arena[];
 #define topsel_popcount(x) ((uint32_t)__popc(x))
 #define topsel_leading_zeros(x) ((uint32_t)__clz((int)(x)))
 #define topsel_leading_zeros64(x) ((uint32_t)__clzll((long long)(x)))
+#define topsel_multiply_high __umulhi
 #define topsel_device_divide __fdiv_rn
 #define topsel_device_sqrt __fsqrt_rn
 
 #define topsel_shuffle(value, lane) __shfl_sync(0xFFFFFFFFU, value, (int)(lane))
+#define topsel_shuffle_up(value, distance) __shfl_up_sync(0xFFFFFFFFU, value, distance)
+#if __CUDA_ARCH__ >= 800
+#define topsel_wave_sum(value) __reduce_add_sync(0xFFFFFFFFU, value)
+#endif
 
 #endif

@@ -24,6 +24,10 @@ void fill_keys(test_rig *rig, rig_array *keys, key_pattern pattern) {
     }
 }
 
+static bool needs_narrow_items(const test_rig *rig) {
+    return rig->switches.strategy && strcmp(rig->switches.strategy, "sort_buckets") == 0;
+}
+
 /* Keys of any type and pattern, with one long axis. */
 static rig_array *random_keys(test_rig *rig, int64_t size, int *axis) {
     const int rank = 1 + (int)rig_below(rig, rig_chance(rig, 85) ? 3 : TOPSEL_MAX_RANK);
@@ -39,7 +43,10 @@ static rig_array *random_keys(test_rig *rig, int64_t size, int *axis) {
     }
     shape[*axis] = rig_size(rig, size + 1);
     rig->scramble = rig_chance(rig, 50);
-    rig_array *keys = rig_new(rig, "keys", rig_type(rig), rank, shape);
+    topsel_type type = rig_type(rig);
+    while (needs_narrow_items(rig) && topsel_type_size(type) > 4)
+        type = rig_type(rig);
+    rig_array *keys = rig_new(rig, "keys", type, rank, shape);
     fill_keys(rig, keys, (key_pattern)rig_below(rig, KEY_PATTERNS));
     return keys;
 }
@@ -128,7 +135,7 @@ bool check_random_sort(test_rig *rig, int64_t size) {
         const size_t payload_size = 1 + (size_t)rig_below(rig, 16);
         c.payload = rig_new_bytes(rig, "payload", payload_size, keys->rank, keys->shape);
     }
-    if (rig_chance(rig, 35))
+    if (rig_chance(rig, 35) && !needs_narrow_items(rig))
         c.offsets = random_offsets(rig, n);
     return check_sort(rig, &c);
 }

@@ -27,7 +27,7 @@ topsel_status topsel_check_head_tensors(const topsel_head_tensor *tensors, int t
         TOPSEL_REQUIRE(each->scale == 0 || (each->scale > 0 && isnormal(each->scale)),
                        "the scale of %s is %g, and must be positive and finite", each->name,
                        (double)each->scale);
-        const bool floating = topsel_type_order(each->tensor.type, true).is_float;
+        const bool floating = topsel_type_order(each->tensor.type, true).negation;
         TOPSEL_REQUIRE(!floating || ((each->scale == 0 || each->scale == 1) && !each->zero_point),
                        "%s has a scale or a zero_point, but its type is not an integer",
                        each->name);

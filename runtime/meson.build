@@ -32,6 +32,7 @@ runtime_sources = files(
   'strategies/nms_waves.c',
   'strategies/select.c',
   'strategies/select_cost.c',
+  'strategies/sort_buckets.c',
   'strategies/sort_merge.c',
   'strategies/topk_best.c',
   'strategies/topk_cells.c',

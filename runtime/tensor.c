@@ -32,16 +32,18 @@ topsel_key_order topsel_type_order(topsel_type type, bool largest) {
     const uint32_t shift = 64 - 8 * (types[type].format & TOPSEL_FORMAT_BYTES);
     const uint64_t unit = UINT64_C(1) << shift, infinity = types[type].infinity << shift;
     const uint64_t flip = largest ? 0 - unit : 0;
+    const uint32_t direction = largest ? ~0U : 1;
     if (infinity)
-        return (topsel_key_order){INT64_MAX, infinity, 2 * infinity + unit, flip, true, shift};
+        return (topsel_key_order){INT64_MAX, infinity, 2 * infinity + unit, flip, ~0U,
+                                  direction, shift};
     const uint64_t sign = types[type].format & TOPSEL_FORMAT_SIGNED ? UINT64_C(1) << 63 : 0;
-    return (topsel_key_order){0, sign, UINT64_MAX, flip, false, shift};
+    return (topsel_key_order){0, sign, UINT64_MAX, flip, 0, direction, shift};
 }
 
 uint64_t topsel_type_worst(topsel_type type, bool largest) {
     const topsel_key_order order = topsel_type_order(type, true);
-    const uint64_t least = order.is_float ? order.bias | UINT64_C(1) << 63 : order.bias;
-    const uint64_t greatest = order.is_float ? order.bias : ~order.bias;
+    const uint64_t least = order.negation ? order.bias | UINT64_C(1) << 63 : order.bias;
+    const uint64_t greatest = order.negation ? order.bias : ~order.bias;
     return (largest ? least : greatest) >> order.shift;
 }
 

@@ -26,14 +26,18 @@ enum {
     TOPSEL_BINS_COST = 250, /* for each work-item, likewise */
     TOPSEL_MERGE_COST = 28, /* for each item and doubling */
     TOPSEL_RESULT_COST = 50,
-    TOPSEL_SAMPLE_COST = 320,
+    TOPSEL_SAMPLE_COST = 640,
 
     /* Work-items for each compute unit, below which a kernel spreads its keys more thinly. */
     TOPSEL_BUSY_ITEMS = 512,
     TOPSEL_STREAM_GROUP = 256,
-    TOPSEL_STREAM_TILES = 4, /* that a group takes, once there are groups enough */
-    TOPSEL_STREAM_GROUPS = 16,
+    TOPSEL_STREAM_ITEMS = 1024, /* resident in a compute unit */
+    TOPSEL_STREAM_TILES = 8,    /* the most that a group takes */
+    TOPSEL_STREAM_CHUNK = 16,
+    TOPSEL_MAX_NOTED = 4096,
 
+    TOPSEL_CELLS_PART =
+        32, /* cells that are ranked together, while k is at least 8 for each part */
     TOPSEL_CELLS_GROUP = 128,
     TOPSEL_CELLS_MAX_TEAM = 512,
     TOPSEL_CELLS_MAX_K = 170,
@@ -42,21 +46,26 @@ enum {
     TOPSEL_RADIX_NARROW_DIGIT = 8,
     TOPSEL_RADIX_WIDE_DIGIT = 11,
     TOPSEL_RADIX_IDLE_KEYS =
-        12, /* for each work-item of a group that has a compute unit to itself */
+        8, /* for each work-item of a group that has a compute unit to itself */
     TOPSEL_RADIX_IDLE_ITEMS = 4,
     TOPSEL_RADIX_DOUBTFUL = 32,
     TOPSEL_RADIX_MAX_SORTED = 128,
 
     TOPSEL_SIEVE_SPARSE = 400, /* n / k above which the sample is by cells */
+    TOPSEL_SIEVE_LONE_ITEMS = 1024,
     TOPSEL_SIEVE_MAX_SAMPLES = 2048,
     TOPSEL_SIEVE_KEYS_PER_SAMPLE = 32,
-    TOPSEL_SIEVE_MAX_NOTED = 4096,
 
     TOPSEL_SORT_PIECE = 5120,
     TOPSEL_SORT_TILE = 1280, /* items for a group that merges */
     TOPSEL_SORT_GROUP = 128, /* where rows are short */
     TOPSEL_SORT_IDLE_ITEMS =
         3, /* for each work-item of a group that has a compute unit to itself */
+
+    TOPSEL_BUCKETS_MIN_LENGTH = 200,
+    TOPSEL_BUCKETS_MAX_FLOATS = 2048,
+    TOPSEL_BUCKETS_PIECE = 8192,
+    TOPSEL_BUCKETS_BUSY_ITEMS = 8, /* for each work-item */
 
     TOPSEL_FILTER_MIN_SCORES = 2048, /* for a group */
     TOPSEL_FILTER_MAX_SCORES = 8192,

@@ -48,7 +48,9 @@ topsel_status topsel_after_selection(topsel_schedule *schedule, topsel_rank_job 
 void topsel_seat_stream(topsel_rank_job *job, const topsel_limits *limits, uint32_t chunk,
                         uint32_t length) {
     topsel_rank_params *params = &job->params;
-    const uint32_t rows = topsel_chunk_rows(job, chunk);
+    /* Wider chunks than the planner's cost no local memory here, and read whole cache lines. */
+    const uint32_t rows =
+        topsel_chunk_rows(job, chunk > 1 ? TOPSEL_MAX(chunk, (uint32_t)TOPSEL_STREAM_CHUNK) : 1);
     const uint32_t group_size =
         topsel_group_size(limits, TOPSEL_MIN((uint64_t)TOPSEL_STREAM_GROUP,
                                              (uint64_t)length * rows / topsel_held(job)));
@@ -60,34 +62,39 @@ void topsel_seat_stream(topsel_rank_job *job, const topsel_limits *limits, uint3
     params->vectors = (uint32_t)TOPSEL_MIN(TOPSEL_MIN(TOPSEL_MAX(spare, 2U), vectors),
                                            topsel_held(job) / TOPSEL_VECTOR);
     const uint32_t tiles = topsel_ceil_div(vectors, params->vectors);
-    const uint64_t turns = topsel_ceil_div64(params->rows, rows) * tiles / limits->compute_units /
-                           TOPSEL_STREAM_GROUPS;
-    params->workers = topsel_ceil_div(
-        tiles, (uint32_t)TOPSEL_MIN(TOPSEL_MAX(turns, 1U), (uint64_t)TOPSEL_STREAM_TILES));
+    /* Groups stay resident and take several tiles each, so that starting and ending them costs
+     * little. */
+    const uint64_t resident = (uint64_t)limits->compute_units * TOPSEL_STREAM_ITEMS / group_size;
+    const uint64_t most = TOPSEL_MAX(resident / topsel_ceil_div64(params->rows, rows), 1U);
+    const uint32_t turns =
+        (uint32_t)TOPSEL_MIN(topsel_ceil_div64(tiles, most), (uint64_t)TOPSEL_STREAM_TILES);
+    params->workers = topsel_ceil_div(tiles, turns);
 }
 
-uint32_t topsel_sieve_bytes(const topsel_rank_job *job, uint32_t chunk) {
-    return topsel_bound_layout(topsel_ceil_pow2(chunk), TOPSEL_BOUND_CELLS, TOPSEL_BOUND_CELLS,
-                               job->item_words)
-        .bytes;
+uint32_t topsel_lay_out_notes(topsel_rank_job *job) {
+    topsel_rank_params *params = &job->params;
+    params->notes =
+        topsel_notes_layout(params->group_rows, params->noted, params->staged, job->item_words);
+    return params->notes.bytes;
+}
+
+uint32_t topsel_lay_out_selection(topsel_rank_job *job) {
+    topsel_lay_out_notes(job);
+    job->params.selection = topsel_select_layout(&job->params, job->item_words);
+    return job->params.selection.bytes;
 }
 
 topsel_status topsel_sieve_pass(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,
                                 uint32_t length, double share) {
     topsel_rank_params *params = &job->params;
     topsel_seat_stream(job, schedule->limits, chunk, length);
-    const double expected = share * length / params->workers;
-    const uint32_t most = TOPSEL_SIEVE_MAX_NOTED / params->group_rows;
-    params->staged = TOPSEL_MAX((uint32_t)TOPSEL_MIN(3 * expected + most / 8.0, most),
-                                (uint32_t)TOPSEL_BOUND_CELLS);
-    uint32_t bytes;
-    while (!topsel_fits(schedule->limits,
-                        bytes = topsel_bound_layout(params->group_rows, params->bound_cells,
-                                                    params->staged, job->item_words)
-                                    .bytes) &&
-           params->staged > 1)
-        params->staged /= 2;
-    return topsel_rank_launch(schedule, job, &topsel_kernel_topk_sieve, topsel_held(job), bytes);
+    const uint32_t most = TOPSEL_MAX_NOTED / params->group_rows;
+    params->noted = (uint32_t)TOPSEL_MIN(2 * share * length / params->workers + most / 8.0, most);
+    params->staged = 0;
+    while (params->noted && !topsel_fits(schedule->limits, topsel_lay_out_notes(job)))
+        params->noted /= 2;
+    return topsel_rank_launch(schedule, job, &topsel_kernel_topk_sieve, topsel_held(job),
+                              topsel_lay_out_notes(job));
 }
 
 /* Wide digits save a pass, where one long row pays for clearing and scanning them. */

@@ -33,7 +33,10 @@ void topsel_seat_stream(topsel_rank_job *job, const topsel_limits *limits, uint3
 /* Lists the items within the job's bounds, of which about `share` are expected. */
 topsel_status topsel_sieve_pass(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,
                                 uint32_t length, double share);
-uint32_t topsel_sieve_bytes(const topsel_rank_job *job, uint32_t chunk);
+
+/* Each lays out local memory for a job that has its teams and capacities, and returns the bytes. */
+uint32_t topsel_lay_out_notes(topsel_rank_job *job);
+uint32_t topsel_lay_out_selection(topsel_rank_job *job);
 
 /* Finish a top-k by radix select: with a team for each row, or with many groups. The source is
  * usually `length` long. */

@@ -47,7 +47,7 @@ static topsel_status run(topsel_schedule *schedule, const void *job, const topse
     topsel_rank_job step = *(const topsel_rank_job *)job;
     const uint32_t splits = topsel_ceil_div(step.params.length, tiling->piece);
     TOPSEL_TRY(
-        reduce(schedule, &step, tiling->chunk, splits > 1 ? splits * TOPSEL_STREAM_GROUPS : 1));
+        reduce(schedule, &step, tiling->chunk, splits > 1 ? splits * TOPSEL_RESIDENT_GROUPS : 1));
     if (splits == 1)
         return TOPSEL_OK;
     topsel_read_list(&step);

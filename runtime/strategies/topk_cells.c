@@ -8,7 +8,7 @@ static uint32_t cells_for(uint32_t keep) {
 }
 
 /* In a sorted row, a cell that is a whole vector brings all of it. */
-static uint32_t staged_for(uint32_t keep, uint32_t team) {
+static uint32_t noted_for(uint32_t keep, uint32_t team) {
     return keep * (cells_for(keep) > team ? 3 : TOPSEL_VECTOR) + 8;
 }
 
@@ -17,11 +17,25 @@ static uint32_t least_team(const topsel_rank_job *job, uint32_t piece) {
                                        cells_for(job->params.keep) / TOPSEL_VECTOR));
 }
 
-static uint32_t arena_bytes(const topsel_rank_job *job, uint32_t group_size, uint32_t team) {
-    const uint32_t keep = job->params.keep, staged = staged_for(keep, team);
-    return topsel_bound_layout(group_size / team, topsel_cell_room(cells_for(keep), team, staged),
-                               staged, job->item_words)
-        .bytes;
+/* The staged items are the cells, at least one for each member, and later those that were noted. */
+static uint32_t staged_for(uint32_t keep, uint32_t team, uint32_t noted) {
+    return TOPSEL_MAX(TOPSEL_MAX(cells_for(keep), team), noted);
+}
+
+/* Parts save counting, and loosen the bound unless each has several of the k. */
+static uint32_t part_shift_for(uint32_t keep) {
+    uint32_t shift = 0;
+    while (cells_for(keep) >> shift > TOPSEL_CELLS_PART && keep >> shift >= 16 &&
+           1U << shift < TOPSEL_MAX_PARTS)
+        ++shift;
+    return shift;
+}
+
+static uint32_t lay_out(topsel_rank_job *job, uint32_t group_size, uint32_t team) {
+    topsel_seat_teams(job, group_size, team);
+    job->params.noted = noted_for(job->params.keep, team);
+    job->params.staged = staged_for(job->params.keep, team, job->params.noted);
+    return topsel_lay_out_notes(job);
 }
 
 static const char *rejects(const void *job) {
@@ -35,12 +49,11 @@ static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_l
                             uint32_t chunk, uint32_t piece) {
     const topsel_rank_job *job = problem->job;
     const uint32_t rows = topsel_ceil_pow2(chunk), keep = job->params.keep,
-                   staged = staged_for(keep, UINT32_MAX);
+                   noted = noted_for(keep, UINT32_MAX);
     if (rows * least_team(job, piece) > limits->max_group)
         return TOPSEL_NEVER_FITS;
-    return topsel_bound_layout(rows,
-                               topsel_cell_room(cells_for(keep), limits->max_group / rows, staged),
-                               staged, job->item_words)
+    return topsel_notes_layout(rows, noted, staged_for(keep, limits->max_group / rows, noted),
+                               job->item_words)
         .bytes;
 }
 
@@ -62,7 +75,9 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
     const double survivors =
         TOPSEL_MIN(-cells * log1p(-keep / (cells + 1)) + 2, (double)tiling->piece);
     const double counting =
-        (cells * cells + survivors * survivors) * TOPSEL_COMPARE_COST * job.item_words;
+        (cells * (cells_for(job.params.keep) >> part_shift_for(job.params.keep)) +
+         survivors * survivors) *
+        TOPSEL_COMPARE_COST * job.item_words;
     const double work = tiling->piece * (double)(TOPSEL_CELL_COST * job.item_words) + counting +
                         survivors * TOPSEL_RESULT_COST +
                         2.0 * least_team(&job, tiling->piece) * TOPSEL_SEAT_COST;
@@ -89,13 +104,12 @@ static uint32_t seat(topsel_rank_job *job, const topsel_limits *limits, uint32_t
         team *= 2;
     const uint32_t group_size =
         topsel_group_size(limits, TOPSEL_MAX(chunk * team, (uint32_t)TOPSEL_CELLS_GROUP));
-    while (team * chunk < group_size && !topsel_fits(limits, arena_bytes(job, group_size, team)))
+    while (team * chunk < group_size && !topsel_fits(limits, lay_out(job, group_size, team)))
         team *= 2;
-    topsel_seat_teams(job, group_size, team);
     job->params.vectors = topsel_ceil_div(piece, team * TOPSEL_VECTOR);
     job->params.cells = cells_for(job->params.keep);
-    job->params.staged = staged_for(job->params.keep, team);
-    return arena_bytes(job, group_size, team);
+    job->params.part_shift = part_shift_for(job->params.keep);
+    return lay_out(job, group_size, team);
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {

@@ -23,7 +23,7 @@ topsel_status topsel_finish_by_digits(topsel_schedule *schedule, topsel_rank_job
     const topsel_limits *limits = schedule->limits;
     params->digit_bits = digit_bits_for(limits);
     params->passes = passes_for(params, params->digit_bits);
-    params->staged = params->in_order = 0;
+    params->noted = params->staged = params->in_order = 0;
     const uint64_t bins = params->rows * params->passes << params->digit_bits;
     TOPSEL_TRY(
         topsel_rank_slice(schedule, job, TOPSEL_BOUND_CELLS, &job->buffers[TOPSEL_RANK_BOUNDS]));
@@ -37,9 +37,7 @@ topsel_status topsel_finish_by_digits(topsel_schedule *schedule, topsel_rank_job
         (uint64_t)limits->compute_units * TOPSEL_WIDEST_GROUP / TOPSEL_STREAM_GROUP;
     params->workers =
         (uint32_t)TOPSEL_MIN(params->workers, TOPSEL_MAX(resident / params->rows, 1U));
-    const uint32_t bytes =
-        topsel_select_layout(1, params->digit_bits, 0, job->item_words, 1U << params->team_shift)
-            .bytes;
+    const uint32_t bytes = topsel_lay_out_selection(job);
     for (params->pass = 0; params->pass <= params->passes; ++params->pass) {
         params->workers = params->pass < params->passes ? params->workers : 1;
         TOPSEL_TRY(
@@ -47,7 +45,6 @@ topsel_status topsel_finish_by_digits(topsel_schedule *schedule, topsel_rank_job
     }
 
     job->buffers[TOPSEL_RANK_TALLIES].offset += bins * 4;
-    params->bound_cells = params->bound_place = 1;
     TOPSEL_TRY(topsel_sieve_pass(schedule, job, 1, length, (double)params->keep / length));
     return topsel_after_selection(schedule, job);
 }

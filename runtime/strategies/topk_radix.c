@@ -6,20 +6,26 @@
 static bool sorts_itself(const topsel_rank_job *job, const topsel_limits *limits, uint32_t rows) {
     const uint32_t keep = job->params.keep;
     return job->sorted && keep <= TOPSEL_RADIX_MAX_SORTED &&
-           (keep + keep / 4 + TOPSEL_RADIX_DOUBTFUL / 2) * rows * job->item_words * 8 <=
+           (keep + keep / 4 + TOPSEL_RADIX_DOUBTFUL / 2) * rows * (job->item_words * 8 + 4) <=
                limits->local_bytes / 4;
 }
 
-static uint32_t arena_bytes(topsel_rank_job *job, const topsel_limits *limits, uint32_t rows,
-                            uint32_t length, uint32_t group_size) {
+/* The notes take what local memory is left, since a chosen item that they miss is only slower. */
+static uint32_t lay_out(topsel_rank_job *job, const topsel_limits *limits, uint32_t rows,
+                        uint32_t length, uint32_t group_size) {
     topsel_rank_params *params = &job->params;
+    topsel_seat_teams(job, group_size, group_size / rows);
     params->in_order = sorts_itself(job, limits, rows);
     params->staged = params->in_order ? params->keep + params->keep / 4 + TOPSEL_RADIX_DOUBTFUL / 2
                                       : TOPSEL_RADIX_DOUBTFUL;
+    params->noted =
+        params->in_order
+            ? 0
+            : TOPSEL_MIN(params->keep, TOPSEL_MAX_NOTED * group_size / TOPSEL_USUAL_GROUP / rows);
     params->digit_bits = topsel_digit_bits(limits, rows, length);
-    return topsel_select_layout(rows, params->digit_bits, params->staged, job->item_words,
-                                group_size)
-        .bytes;
+    while (params->noted && !topsel_fits(limits, topsel_lay_out_selection(job)))
+        params->noted /= 2;
+    return topsel_lay_out_selection(job);
 }
 
 static uint32_t group_size_for(const topsel_rank_job *job, const topsel_limits *limits,
@@ -36,8 +42,7 @@ topsel_status topsel_finish_in_teams(topsel_schedule *schedule, topsel_rank_job 
     topsel_rank_params *params = &job->params;
     const uint32_t rows = topsel_chunk_rows(job, chunk);
     const uint32_t group_size = group_size_for(job, schedule->limits, rows, length);
-    const uint32_t bytes = arena_bytes(job, schedule->limits, rows, length, group_size);
-    topsel_seat_teams(job, group_size, group_size / rows);
+    const uint32_t bytes = lay_out(job, schedule->limits, rows, length, group_size);
     params->workers = 1;
     params->vectors =
         TOPSEL_MIN(topsel_ceil_div(topsel_source_length(job), group_size / rows * TOPSEL_VECTOR),
@@ -73,8 +78,9 @@ static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_l
     topsel_rank_job job = *(const topsel_rank_job *)problem->job;
     const uint32_t rows = topsel_ceil_pow2(chunk);
     const bool spare = job.sorted && !sorts_itself(&job, limits, rows);
-    return arena_bytes(&job, limits, rows, piece, limits->max_group) +
-           (spare ? limits->local_bytes / 4 : 0);
+    const uint32_t bytes = lay_out(&job, limits, rows, piece, limits->max_group);
+    job.params.noted = 0;
+    return spare ? topsel_lay_out_selection(&job) + limits->local_bytes / 4 : bytes;
 }
 
 static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {

@@ -70,7 +70,10 @@ static double finishing_cost(const topsel_rank_job *job, const topsel_limits *li
 static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_limits *limits,
                             uint32_t chunk, uint32_t piece) {
     (void)limits, (void)piece;
-    return topsel_sieve_bytes(problem->job, chunk);
+    const topsel_rank_job *job = problem->job;
+    return topsel_notes_layout(TOPSEL_MAX(topsel_ceil_pow2(chunk), (uint32_t)TOPSEL_STREAM_CHUNK),
+                               0, 0, job->item_words)
+        .bytes;
 }
 
 static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {
@@ -100,30 +103,47 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
            topsel_workspace_cost(job, sample.room);
 }
 
+static topsel_status draw_plain(topsel_schedule *schedule, topsel_rank_job *job) {
+    topsel_rank_params *params = &job->params;
+    topsel_seat_teams(job, params->samples / TOPSEL_VECTOR, params->samples / TOPSEL_VECTOR);
+    params->staged = TOPSEL_RADIX_DOUBTFUL / 4;
+    params->digit_bits = topsel_digit_bits(schedule->limits, 1, params->samples);
+    return topsel_rank_launch(schedule, job, &topsel_kernel_topk_sample_cut, TOPSEL_VECTOR,
+                              topsel_lay_out_selection(job));
+}
+
+/* One group draws all of a row's cells if it can soon, or if the other rows keep the device busy.
+ */
+static topsel_status draw_cells(topsel_schedule *schedule, topsel_rank_job *job) {
+    topsel_rank_params *params = &job->params;
+    const topsel_limits *limits = schedule->limits;
+    const uint32_t per_cell =
+        topsel_ceil_pow2(TOPSEL_MAX(topsel_ceil_div(params->samples, TOPSEL_VECTOR), 4U));
+    const bool alone = per_cell * TOPSEL_BOUND_CELLS <= TOPSEL_SIEVE_LONE_ITEMS ||
+                       params->rows * 2 >= limits->compute_units;
+    const uint32_t group_size =
+        topsel_group_size(limits, (uint64_t)per_cell * (alone ? TOPSEL_BOUND_CELLS : 1));
+    topsel_seat_teams(job, group_size, group_size);
+    params->cells = alone ? TOPSEL_BOUND_CELLS : TOPSEL_MAX(group_size / per_cell, 1U);
+    params->workers = TOPSEL_BOUND_CELLS / params->cells;
+    params->staged = TOPSEL_BOUND_CELLS;
+    const uint32_t notes = topsel_lay_out_notes(job),
+                   reduction = topsel_reduce_bytes(group_size, job->item_words);
+    return topsel_rank_launch(schedule, job, &topsel_kernel_topk_sample_cells, TOPSEL_VECTOR,
+                              TOPSEL_MAX(notes, reduction));
+}
+
 static topsel_status draw(topsel_schedule *schedule, topsel_rank_job job, const sampling *sample) {
     topsel_rank_params *params = &job.params;
-    const topsel_limits *limits = schedule->limits;
     params->samples = sample->samples;
-    params->stratum = ((uint64_t)params->length << 16) / sample->samples;
+    params->stratum = UINT32_MAX / sample->samples;
+    params->keep = sample->place;
     params->vectors = params->workers = 1;
-    if (sample->cells == 1) {
-        const uint32_t group_size = sample->samples / TOPSEL_VECTOR;
-        topsel_seat_teams(&job, group_size, group_size);
-        params->keep = sample->place;
-        params->staged = TOPSEL_RADIX_DOUBTFUL / 4;
-        params->digit_bits = topsel_digit_bits(limits, 1, sample->samples);
-        return topsel_rank_launch(
-            schedule, &job, &topsel_kernel_topk_sample_cut, TOPSEL_VECTOR,
-            topsel_select_layout(1, params->digit_bits, params->staged, job.item_words, group_size)
-                .bytes);
-    }
-    const uint32_t per_cell = topsel_ceil_pow2(topsel_ceil_div(sample->samples, TOPSEL_VECTOR));
-    const uint32_t group_size = topsel_group_size(limits, per_cell);
-    topsel_seat_teams(&job, group_size, group_size);
-    params->cells = TOPSEL_MIN(TOPSEL_MAX(group_size / per_cell, 1U), sample->cells);
-    params->workers = sample->cells / params->cells;
-    return topsel_rank_launch(schedule, &job, &topsel_kernel_topk_sample_cells, TOPSEL_VECTOR,
-                              topsel_reduce_bytes(group_size, job.item_words));
+    if (sample->cells == 1)
+        return draw_plain(schedule, &job);
+    TOPSEL_TRY(draw_cells(schedule, &job));
+    params->samples = 0;
+    return params->workers > 1 ? draw_cells(schedule, &job) : TOPSEL_OK;
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {
@@ -141,8 +161,6 @@ static topsel_status run(topsel_schedule *schedule, const void *job, const topse
         topsel_schedule_slice(schedule, params->rows, 4, &step.buffers[TOPSEL_RANK_TALLIES]));
     TOPSEL_TRY(topsel_write_list(schedule, &step, largest.room));
     TOPSEL_TRY(draw(schedule, step, &sample));
-    params->bound_cells = sample.cells;
-    params->bound_place = TOPSEL_MIN(sample.place, sample.cells);
     TOPSEL_TRY(topsel_sieve_pass(schedule, &step, tiling->chunk, params->length,
                                  (double)sample.usual / params->length));
     topsel_read_list(&step);
