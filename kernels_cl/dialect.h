@@ -33,9 +33,6 @@
 #define TOPSEL_ARENA_ARGUMENT __local uint4 *topsel_arena __attribute__((unused))
 #define TOPSEL_ARENA ((__local uchar *)topsel_arena)
 
-/* Every kernel's first statement. A queue has finished the kernel before it already. */
-#define TOPSEL_BEGIN (void)0
-
 #define TOPSEL_LOCAL_ID ((uint)get_local_id(0))
 #define TOPSEL_GROUP_SIZE ((uint)get_local_size(0))
 #define TOPSEL_GROUP_ID ((uint)get_group_id(0))

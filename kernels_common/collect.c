@@ -6,7 +6,6 @@ TOPSEL_KERNEL void topsel_collect(TOPSEL_PARAMS(topsel_collect_params) params, T
                                   TOPSEL_BUFFER(lengths), TOPSEL_BUFFER(counters),
                                   TOPSEL_BUFFER(records), TOPSEL_BUFFER(items),
                                   TOPSEL_ARENA_ARGUMENT) {
-    TOPSEL_BEGIN;
     const uint32_t image = TOPSEL_GROUP_ID / params.workers;
     const uint32_t row = TOPSEL_GROUP_ID % params.workers * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
     uint32_t length = params.capacity;

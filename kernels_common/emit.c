@@ -2,7 +2,6 @@
 #include "results.h"
 
 TOPSEL_KERNEL void topsel_emit(TOPSEL_RESULT_ARGUMENTS) {
-    TOPSEL_BEGIN;
     const topsel_result_buffers buffers = {{TOPSEL_RESULT_POINTERS}};
     const topsel_ranking ranking =
         topsel_open_ranking(&params, &buffers, TOPSEL_GROUP_ID / params.workers);

@@ -189,7 +189,6 @@ TOPSEL_KERNEL void topsel_filter(TOPSEL_PARAMS(topsel_filter_params) params, TOP
                                  TOPSEL_EACH_TENSOR_SLOT(TOPSEL_BUFFER), TOPSEL_BUFFER(counters),
                                  TOPSEL_BUFFER(records), TOPSEL_BUFFER(items),
                                  TOPSEL_ARENA_ARGUMENT) {
-    TOPSEL_BEGIN;
     const topsel_pointer slots[TOPSEL_HEAD_SLOTS] = {TOPSEL_AT(table),
                                                      TOPSEL_EACH_TENSOR_SLOT(TOPSEL_AT)};
     const topsel_tile tile = topsel_open_tile(&params, TOPSEL_AT(table), TOPSEL_ARENA);

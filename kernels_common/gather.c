@@ -36,7 +36,6 @@ TOPSEL_KERNEL void topsel_gather(TOPSEL_PARAMS(topsel_gather_params) params, TOP
                                  TOPSEL_BUFFER(from0), TOPSEL_BUFFER(to0), TOPSEL_BUFFER(from1),
                                  TOPSEL_BUFFER(to1), TOPSEL_BUFFER(from2), TOPSEL_BUFFER(to2),
                                  TOPSEL_BUFFER(from3), TOPSEL_BUFFER(to3), TOPSEL_ARENA_ARGUMENT) {
-    TOPSEL_BEGIN;
     const topsel_pointer indices = TOPSEL_AT(indices);
     topsel_gather_table_rows(&params, &params.tables[0], indices, TOPSEL_AT(from0), TOPSEL_AT(to0));
     topsel_gather_table_rows(&params, &params.tables[1], indices, TOPSEL_AT(from1), TOPSEL_AT(to1));

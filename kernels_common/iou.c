@@ -14,7 +14,6 @@ TOPSEL_FUNC topsel_shape topsel_load_rotated(topsel_pointer base, topsel_box_ten
 
 TOPSEL_KERNEL void topsel_iou(TOPSEL_PARAMS(topsel_iou_params) params, TOPSEL_BUFFER(a),
                               TOPSEL_BUFFER(b), TOPSEL_BUFFER(iou), TOPSEL_ARENA_ARGUMENT) {
-    TOPSEL_BEGIN;
     TOPSEL_LOCAL topsel_shape *shapes = TOPSEL_AS_LOCAL(topsel_shape, TOPSEL_ARENA);
     const uint32_t across = topsel_ceil_div(params.m, params.side);
     const uint32_t top = TOPSEL_GROUP_ID / across * params.side;

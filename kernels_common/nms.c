@@ -143,7 +143,6 @@ TOPSEL_FUNC uint32_t topsel_suppress_greedy(const topsel_ranking *ranking, uint3
 }
 
 TOPSEL_KERNEL void topsel_nms_greedy(TOPSEL_RESULT_ARGUMENTS) {
-    TOPSEL_BEGIN;
     const topsel_result_buffers buffers = {{TOPSEL_RESULT_POINTERS}};
     const topsel_greedy_arena arena = topsel_greedy_layout(params.block, TOPSEL_GROUP_SIZE);
     const uint32_t image = TOPSEL_GROUP_ID, most_kept = topsel_most_kept(&params);

@@ -194,4 +194,47 @@ TOPSEL_FUNC void topsel_find_cuts(const topsel_rank_params *params,
     } while (*selection->open_rows && digit.word >= 0);
 }
 
+/* Each team delivers the `keep` best of its slice. */
+TOPSEL_FUNC void topsel_select_by_radix(const topsel_rank_params *params,
+                                        const topsel_rank_buffers *buffers, topsel_slice slice,
+                                        TOPSEL_LOCAL uint8_t *local_memory) {
+    const topsel_seat *seat = &slice.seat;
+    const uint32_t first_slot = seat->worker * params->keep;
+    const bool resident = slice.end <= params->workers * params->vectors * slice.stride;
+    topsel_held held;
+    held.first = topsel_first_place(params, &slice);
+    if (resident)
+        topsel_hold(params, buffers, &slice, &held);
+    const topsel_selection selection =
+        topsel_start_selection(params, topsel_make_item(0, 0, 0), params->keep, local_memory);
+    topsel_find_cuts(params, buffers, &slice, &held, resident, &selection);
+
+    /* Until they are fetched, the doubtful items' places stand where their ranks will. */
+    const topsel_notes notes = topsel_notes_of(params, seat, local_memory);
+    const topsel_item low = selection.lows[seat->column], high = selection.highs[seat->column];
+    TOPSEL_LOCAL topsel_select_state *state = selection.states + seat->column;
+    TOPSEL_EACH_TILE (params, &slice, &held, slice.end) {
+        if (!resident)
+            topsel_hold(params, buffers, &slice, &held);
+        const uint32_t within = topsel_hits(params, &slice, &held, high, true);
+        uint32_t chosen = within & topsel_hits(params, &slice, &held, low, false),
+                 doubtful = within ^ chosen;
+        topsel_note_hits(&slice, &held, &doubtful, &state->doubtful, notes.places, params->staged);
+        const uint32_t slot =
+            topsel_note_hits(&slice, &held, &chosen, &state->chosen, notes.noted, params->noted);
+        if (chosen)
+            topsel_deliver_hits(params, buffers, slice, &held, chosen, first_slot + slot);
+    }
+    topsel_barrier();
+    topsel_find_outputs(params, &slice);
+    const uint32_t taken = state->chosen, doubtful = TOPSEL_MIN(state->doubtful, params->staged);
+    topsel_stage_noted(params, buffers, &slice, &notes, notes.places, doubtful);
+    topsel_deliver_noted(params, buffers, &slice, &notes, TOPSEL_MIN(taken, params->noted),
+                         first_slot);
+    topsel_barrier();
+    topsel_count_places(&notes, seat, doubtful, 0);
+    topsel_deliver_staged(params, buffers, &slice, &notes, doubtful, first_slot + taken,
+                          first_slot + params->keep);
+}
+
 #endif

@@ -11,6 +11,7 @@ enum {
     TOPSEL_HELD_ITEMS = 8,  /* or this many whole items */
     TOPSEL_BOUND_CELLS = 64,
     TOPSEL_MAX_PARTS = 8,
+    TOPSEL_CROWDED_BUCKET = 160, /* more items than this are not ranked by counting */
     TOPSEL_MERGE_ITEMS = 5,  /* for each work-item; odd, so that neighbours use different banks */
     TOPSEL_MERGE_PROBES = 32 /* work-items that look for each end of a merged tile */
 };
@@ -43,6 +44,10 @@ typedef struct {
 typedef struct {
     uint32_t lows, highs, states, histograms, scan, bytes;
 } topsel_select_arena;
+
+typedef struct {
+    uint32_t facts, counters, scan, front, back, bytes;
+} topsel_bucket_arena;
 
 /* Byte strides: along the ranked axis, and along the dimensions that number the rows. */
 typedef struct {
@@ -80,7 +85,8 @@ typedef struct {
     uint32_t room;       /* the pitch of ITEMS, for top-k */
     uint32_t noted;      /* places that a row can note in local memory */
     uint32_t staged;     /* items that it can rank there by counting */
-    uint32_t in_order;   /* the kernel sorts what it selects */
+    uint32_t in_order;   /* radix select sorts what it selects */
+    uint32_t sorts;      /* so do buckets */
     uint32_t cells;      /* the parts of a tile or a sample whose best items give a bound */
     uint32_t part_shift; /* cells are ranked within 2^this parts, each for its share of k */
     uint32_t samples;    /* in a row, or in each of its cells */
@@ -88,10 +94,11 @@ typedef struct {
     /* The host works these out, which saves each work-item doing so. */
     topsel_notes_arena notes;
     topsel_select_arena selection;
+    topsel_bucket_arena buckets;
     uint32_t digit_bits, passes, may_pad;
 
     uint32_t piece;     /* sort: positions that a team takes at a time */
-    uint32_t bins;      /* sort by buckets: a multiple of four for each work-item */
+    uint32_t bins;      /* buckets: a multiple of four for each work-item */
     uint32_t run, pass; /* merge: the length of a sorted run before the first pass, and the pass */
 } topsel_rank_params;
 
@@ -118,16 +125,15 @@ TOPSEL_FUNC topsel_sort_arena topsel_sort_layout(uint32_t rows, uint32_t length,
     return arena;
 }
 
-typedef struct {
-    uint32_t counters, scan, bytes;
-} topsel_bucket_arena;
-
-/* Follows a sort's own. The counters have four more words at each end. */
-TOPSEL_FUNC topsel_bucket_arena topsel_bucket_layout(uint32_t length, uint32_t bins,
+/* Two lists of items, and the buckets. The counters have four more words at each end. */
+TOPSEL_FUNC topsel_bucket_arena topsel_bucket_layout(uint32_t front, uint32_t back, uint32_t bins,
                                                      uint32_t group_size) {
-    topsel_bucket_arena arena = {0, 0, topsel_sort_layout(1, length, 1).bytes};
+    topsel_bucket_arena arena = {0, 0, 0, 0, 0, 0};
+    arena.facts = topsel_arena_take(&arena.bytes, 32);
     arena.counters = topsel_arena_take(&arena.bytes, (bins + 8) * 4) + 16;
     arena.scan = topsel_arena_take(&arena.bytes, topsel_scan_bytes(group_size));
+    arena.front = topsel_arena_take(&arena.bytes, front * 8);
+    arena.back = topsel_arena_take(&arena.bytes, back * 8);
     return arena;
 }
 

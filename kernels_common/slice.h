@@ -15,7 +15,7 @@ typedef struct {
     TOPSEL_GLOBAL const topsel_item *list;
     uint32_t end;    /* of the row or the list */
     uint32_t stride; /* from one of a member's vectors to its next */
-    bool listed;
+    bool listed, to_items;
 } topsel_slice;
 
 /* A sieve's list is of no use if it overflowed or fell short, and then the row itself is read. */
@@ -28,6 +28,7 @@ TOPSEL_FUNC topsel_slice topsel_open_slice(const topsel_rank_params *params,
     slice.list =
         TOPSEL_AS(topsel_item, buffers->at[TOPSEL_RANK_SPARE]) + slice.seat.index * params->listed;
     slice.listed = !TOPSEL_HOLDS_RANKS && params->from_items;
+    slice.to_items = params->to_items;
     slice.end = params->listed;
     if (slice.listed && buffers->at[TOPSEL_RANK_COUNTS]) {
         slice.end = TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_COUNTS])[slice.seat.index];
@@ -58,7 +59,7 @@ TOPSEL_FUNC topsel_item topsel_fetch(const topsel_rank_params *params,
 TOPSEL_FUNC void topsel_deliver(const topsel_rank_params *params,
                                 const topsel_rank_buffers *buffers, const topsel_slice *slice,
                                 uint32_t slot, topsel_item item) {
-    if (params->to_items)
+    if (slice->to_items)
         TOPSEL_AS(topsel_item, buffers->at[TOPSEL_RANK_ITEMS])
     [slice->seat.index * params->room + slot] = item;
     else topsel_store_result(params, buffers, &slice->row, slot, item);

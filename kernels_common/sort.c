@@ -4,7 +4,6 @@
 #include "pieces.h"
 
 TOPSEL_KERNEL void topsel_sort_pieces(TOPSEL_RANK_ARGUMENTS) {
-    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const topsel_seat seat = topsel_take_seat(&params);
     const topsel_row row = topsel_find_row(&params, seat.index);
@@ -60,7 +59,6 @@ TOPSEL_FUNC void topsel_cut_runs(const topsel_run_pair *pair, uint32_t begin, ui
 
 /* Here `piece` is how many merged items a group makes at a time. */
 TOPSEL_KERNEL void topsel_sort_merge(TOPSEL_RANK_ARGUMENTS) {
-    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const topsel_sort_arena arena = topsel_sort_layout(1, params.piece, TOPSEL_ITEM_WORDS);
     TOPSEL_LOCAL topsel_item *front = TOPSEL_AS_LOCAL(topsel_item, TOPSEL_ARENA + arena.front);
@@ -102,7 +100,6 @@ TOPSEL_KERNEL void topsel_sort_merge(TOPSEL_RANK_ARGUMENTS) {
 
 /* Copies the keys and payload to the outputs in their present order. */
 TOPSEL_KERNEL void topsel_sort_copy(TOPSEL_RANK_ARGUMENTS) {
-    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     for (uint64_t e = (uint64_t)TOPSEL_GROUP_ID * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
          e < params.rows * params.axis; e += (uint64_t)TOPSEL_GROUP_COUNT * TOPSEL_GROUP_SIZE) {
@@ -118,7 +115,6 @@ TOPSEL_KERNEL void topsel_sort_copy(TOPSEL_RANK_ARGUMENTS) {
 TOPSEL_KERNEL void topsel_sort_offsets(TOPSEL_PARAMS(topsel_offsets_params) params,
                                        TOPSEL_BUFFER(raw), TOPSEL_BUFFER(clamped),
                                        TOPSEL_ARENA_ARGUMENT) {
-    TOPSEL_BEGIN;
     const uint32_t share = TOPSEL_MIN(topsel_ceil_div(params.count, TOPSEL_GROUP_SIZE), 8U);
     TOPSEL_GLOBAL uint32_t *clamped = TOPSEL_AS(uint32_t, TOPSEL_AT(clamped));
     uint32_t largest = 0;

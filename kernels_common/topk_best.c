@@ -3,7 +3,6 @@
 #include "slice.h"
 
 TOPSEL_KERNEL void topsel_topk_best(TOPSEL_RANK_ARGUMENTS) {
-    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     topsel_slice slice = topsel_open_slice(&params, &buffers);
     topsel_item best = topsel_no_item();

@@ -108,7 +108,6 @@ TOPSEL_FUNC bool topsel_try_packed(const topsel_rank_params *params,
 }
 
 TOPSEL_KERNEL void topsel_topk_lanes(TOPSEL_RANK_ARGUMENTS) {
-    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const uint64_t index = (uint64_t)TOPSEL_GROUP_ID * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
     if (index >= params.rows)

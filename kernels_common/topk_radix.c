@@ -3,43 +3,8 @@
 #include "radix.h"
 
 TOPSEL_KERNEL void topsel_topk_radix(TOPSEL_RANK_ARGUMENTS) {
-    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
-    topsel_slice slice = topsel_open_slice(&params, &buffers);
-    const topsel_seat *seat = &slice.seat;
-    const bool resident = slice.end <= params.vectors * slice.stride;
-    topsel_held held;
-    held.first = topsel_first_place(&params, &slice);
-    if (resident)
-        topsel_hold(&params, &buffers, &slice, &held);
-    const topsel_selection selection =
-        topsel_start_selection(&params, topsel_make_item(0, 0, 0), params.keep, TOPSEL_ARENA);
-    topsel_find_cuts(&params, &buffers, &slice, &held, resident, &selection);
-
-    /* Until they are fetched, the doubtful items' places stand where their ranks will. */
-    const topsel_notes notes = topsel_notes_of(&params, seat, TOPSEL_ARENA);
-    const topsel_item low = selection.lows[seat->column], high = selection.highs[seat->column];
-    TOPSEL_LOCAL topsel_select_state *state = selection.states + seat->column;
-    TOPSEL_EACH_TILE (&params, &slice, &held, slice.end) {
-        if (!resident)
-            topsel_hold(&params, &buffers, &slice, &held);
-        const uint32_t within = topsel_hits(&params, &slice, &held, high, true);
-        uint32_t chosen = within & topsel_hits(&params, &slice, &held, low, false),
-                 doubtful = within ^ chosen;
-        topsel_note_hits(&slice, &held, &doubtful, &state->doubtful, notes.places, params.staged);
-        const uint32_t slot =
-            topsel_note_hits(&slice, &held, &chosen, &state->chosen, notes.noted, params.noted);
-        if (chosen)
-            topsel_deliver_hits(&params, &buffers, slice, &held, chosen, slot);
-    }
-    topsel_barrier();
-    topsel_find_outputs(&params, &slice);
-    const uint32_t taken = state->chosen, doubtful = TOPSEL_MIN(state->doubtful, params.staged);
-    topsel_stage_noted(&params, &buffers, &slice, &notes, notes.places, doubtful);
-    topsel_deliver_noted(&params, &buffers, &slice, &notes, TOPSEL_MIN(taken, params.noted), 0);
-    topsel_barrier();
-    topsel_count_places(&notes, seat, doubtful, 0);
-    topsel_deliver_staged(&params, &buffers, &slice, &notes, doubtful, taken, params.keep);
+    topsel_select_by_radix(&params, &buffers, topsel_open_slice(&params, &buffers), TOPSEL_ARENA);
 }
 
 /* Launch `pass` of `passes` + 1, with one row for each group. It chooses the digit that the last
@@ -47,7 +12,6 @@ TOPSEL_KERNEL void topsel_topk_radix(TOPSEL_RANK_ARGUMENTS) {
  * for even launches, such that the last leaves the cut first. TALLIES has a histogram for each row
  * and pass. */
 TOPSEL_KERNEL void topsel_topk_digits(TOPSEL_RANK_ARGUMENTS) {
-    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     topsel_slice slice = topsel_open_slice(&params, &buffers);
     TOPSEL_GLOBAL topsel_item *bounds =
@@ -69,8 +33,9 @@ TOPSEL_KERNEL void topsel_topk_digits(TOPSEL_RANK_ARGUMENTS) {
     for (uint32_t pass = 1; pass < params.pass; ++pass)
         open = topsel_with_digit(open, topsel_next_digit(open, params.digit_bits), 0);
     const topsel_digit counted = topsel_next_digit(open, params.digit_bits);
-    for (uint32_t bin = TOPSEL_LOCAL_ID; params.pass && bin < bins; bin += TOPSEL_GROUP_SIZE)
-        selection.histograms[bin] = (totals - bins)[bin];
+    for (uint32_t q = TOPSEL_LOCAL_ID; params.pass && q < bins / 4; q += TOPSEL_GROUP_SIZE)
+        TOPSEL_AS_LOCAL(topsel_wide, selection.histograms)
+        [q] = TOPSEL_AS(topsel_wide, totals - bins)[q];
     topsel_barrier();
     topsel_choose_digits(&params, &selection, counted, open);
 

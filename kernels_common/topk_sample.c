@@ -44,7 +44,6 @@ TOPSEL_FUNC void topsel_give_bound(const topsel_rank_buffers *buffers, const top
 
 /* One group holds all of a row's samples, and the bound is near their `keep`-th best. */
 TOPSEL_KERNEL void topsel_topk_sample_cut(TOPSEL_RANK_ARGUMENTS) {
-    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     topsel_slice slice = topsel_open_slice(&params, &buffers);
     topsel_held held;
@@ -60,7 +59,6 @@ TOPSEL_KERNEL void topsel_topk_sample_cut(TOPSEL_RANK_ARGUMENTS) {
 /* Each cell is the best of a draw of its own, and the bound is the `keep`-th best cell. A row's
  * workers share its cells evenly. If they are several, one more launch with no samples picks. */
 TOPSEL_KERNEL void topsel_topk_sample_cells(TOPSEL_RANK_ARGUMENTS) {
-    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const topsel_slice slice = topsel_open_slice(&params, &buffers);
     const topsel_seat *seat = &slice.seat;

@@ -4,7 +4,6 @@
 #include "notes.h"
 
 TOPSEL_KERNEL void topsel_topk_sieve(TOPSEL_RANK_ARGUMENTS) {
-    TOPSEL_BEGIN;
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     topsel_slice slice = topsel_open_slice(&params, &buffers);
     const topsel_seat *seat = &slice.seat;

@@ -16,21 +16,10 @@
 /* A kernel's arguments: the parameter struct, buffers, and last the arena. */
 #define TOPSEL_PARAMS(type) const __grid_constant__ type
 #define TOPSEL_BUFFER(name) uint8_t *name##_pointer
-#define TOPSEL_AT(name) (topsel_begun(), name##_pointer)
+#define TOPSEL_AT(name) name##_pointer
 #define TOPSEL_ARENA_ARGUMENT int
 extern __shared__ uint4 topsel_arena[];
 #define TOPSEL_ARENA ((uint8_t *)topsel_arena)
-
-/* Every kernel's first statement. From sm_90 on, a kernel may be launched while the one before it
- * still runs, and waits here for that one's results. No buffer can be named without it. */
-#define TOPSEL_BEGIN                                                                               \
-    const auto topsel_begun = [] {};                                                               \
-    topsel_await_inputs()
-TOPSEL_FUNC void topsel_await_inputs() {
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
-#endif
-}
 
 #define TOPSEL_LOCAL_ID threadIdx.x
 #define TOPSEL_GROUP_SIZE blockDim.x

@@ -25,7 +25,7 @@ void fill_keys(test_rig *rig, rig_array *keys, key_pattern pattern) {
 }
 
 static bool needs_narrow_items(const test_rig *rig) {
-    return rig->switches.strategy && strcmp(rig->switches.strategy, "sort_buckets") == 0;
+    return rig->switches.strategy && strstr(rig->switches.strategy, "_buckets");
 }
 
 /* Keys of any type and pattern, with one long axis. */
@@ -65,14 +65,19 @@ static int64_t random_slack(test_rig *rig, int64_t size) {
     return rig_chance(rig, 30) ? 1 + rig_size(rig, size < 3000 ? size : 3000) : 0;
 }
 
-static int64_t largest_k(const char *strategy) {
+/* What the forced strategy takes, which for some depends on local memory. */
+static int64_t largest_k(const test_rig *rig) {
     static const struct {
         const char *name;
-        int64_t k;
-    } limits[] = {{"topk_best", 1}, {"topk_lanes", 8}, {"topk_cells", 20}};
+        int64_t cramped, roomy;
+    } limits[] = {{"topk_best", 1, 1},
+                  {"topk_lanes", 8, 8},
+                  {"topk_cells", 16, 40},
+                  {"topk_buckets", 60, 400}};
+    const char *strategy = rig->switches.strategy;
     for (size_t i = 0; strategy && i < sizeof limits / sizeof *limits; ++i)
         if (strcmp(strategy, limits[i].name) == 0)
-            return limits[i].k;
+            return rig->switches.local_memory == 4096 ? limits[i].cramped : limits[i].roomy;
     return INT32_MAX;
 }
 
@@ -85,7 +90,7 @@ bool check_random_topk(test_rig *rig, int64_t size) {
     const int64_t n = rows.shape[axis];
     c.options.axis = rig_chance(rig, 50) ? axis : axis - rows.rank;
     c.options.pad = rig_chance(rig, 20);
-    const int64_t most_k = largest_k(rig->switches.strategy);
+    const int64_t most_k = largest_k(rig);
     c.options.k = rig_size(rig, c.options.pad ? n + 10 : n);
     c.options.k = c.options.k > most_k ? 1 + rig_below(rig, most_k) : c.options.k;
     c.options.largest = rig_chance(rig, 50);
@@ -94,7 +99,7 @@ bool check_random_topk(test_rig *rig, int64_t size) {
     c.no_values = rig_chance(rig, 20);
     c.slack = random_slack(rig, 10 * n);
     c.k_slack = c.slack / 2 < most_k - c.options.k ? c.slack / 2 : most_k - c.options.k;
-    if (rig_chance(rig, 25))
+    if (rig_chance(rig, 25) && !needs_narrow_items(rig))
         c.input_indices = random_counts(rig, "input_indices",
                                         rig_chance(rig, 50) ? TOPSEL_I32 : c.options.index_type,
                                         rows.rank, rows.shape, n);

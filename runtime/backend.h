@@ -25,7 +25,6 @@ typedef struct {
     void *handle;
     uint32_t max_group_size;
     uint32_t static_local_bytes;
-    bool early; /* may be launched before the last kernel has ended, since it waits by itself */
 } topsel_function;
 
 enum { TOPSEL_MAX_ARGUMENT_BYTES = 1024, TOPSEL_MAX_LAUNCH_BUFFERS = 32 };
@@ -100,8 +99,8 @@ struct topsel_backend {
     topsel_status (*end)(const topsel_queue *queue, const topsel_stream *stream,
                          topsel_status status);
     /* If `timer` is not NULL, fills it where the stream allows timing. */
-    topsel_status (*launch)(const topsel_queue *queue, const topsel_function *function,
-                            const topsel_launch *launch, topsel_timer *timer);
+    topsel_status (*launch)(const topsel_queue *queue, void *function, const topsel_launch *launch,
+                            topsel_timer *timer);
     /* These three wait for the stream. */
     topsel_status (*write)(const topsel_queue *queue, topsel_buffer to, const void *from,
                            size_t size);

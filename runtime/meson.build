@@ -35,6 +35,7 @@ runtime_sources = files(
   'strategies/sort_buckets.c',
   'strategies/sort_merge.c',
   'strategies/topk_best.c',
+  'strategies/topk_buckets.c',
   'strategies/topk_cells.c',
   'strategies/topk_digits.c',
   'strategies/topk_lanes.c',

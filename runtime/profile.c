@@ -47,7 +47,7 @@ static bool settle(const topsel_context *context, bool wait) {
 }
 
 topsel_status topsel_profile_launch(const topsel_context *context, const topsel_queue *queue,
-                                    const topsel_function *function, const topsel_launch *launch) {
+                                    void *function, const topsel_launch *launch) {
     topsel_profile *profile = context->profile;
     record made = {.time = {launch->kernel->name, launch->groups, launch->group_size,
                             launch->local_bytes, NAN}};

@@ -11,7 +11,7 @@ topsel_profile *topsel_profile_create(bool readable);
 
 /* The back end's launch, timed. */
 topsel_status topsel_profile_launch(const topsel_context *context, const topsel_queue *queue,
-                                    const topsel_function *function, const topsel_launch *launch);
+                                    void *function, const topsel_launch *launch);
 
 /* Logs the launches that have finished, without waiting. Both do nothing without a profile. */
 void topsel_profile_poll(const topsel_context *context);

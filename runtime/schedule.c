@@ -78,7 +78,6 @@ static topsel_status plan_kernel(topsel_plan *plan, const topsel_launch *launch)
     topsel_plan_kernel *planned = &plan->kernels[plan->kernel_count];
     *planned = (topsel_plan_kernel){.kernel = kernel, .program = program};
     TOPSEL_TRY(topsel_context_function(plan->context, kernel, program, &planned->function));
-    planned->function.early &= (plan->limits.capabilities & TOPSEL_CAPABILITY_EARLY_LAUNCH) != 0;
     ++plan->kernel_count;
     return TOPSEL_OK;
 }
@@ -111,8 +110,9 @@ topsel_status topsel_schedule_launch(topsel_schedule *schedule, const topsel_lau
     topsel_log(context, TOPSEL_LOG_LAUNCHES, line);
     TOPSEL_TRY(begin(schedule));
     if (context->profile)
-        return topsel_profile_launch(context, &schedule->queue, &planned->function, launch);
-    return context->device.backend->launch(&schedule->queue, &planned->function, launch, NULL);
+        return topsel_profile_launch(context, &schedule->queue, planned->function.handle, launch);
+    return context->device.backend->launch(&schedule->queue, planned->function.handle, launch,
+                                           NULL);
 }
 
 topsel_status topsel_schedule_zeros(topsel_schedule *schedule, uint64_t words,

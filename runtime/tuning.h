@@ -31,8 +31,6 @@ enum {
     /* Work-items for each compute unit, below which a kernel spreads its keys more thinly. */
     TOPSEL_BUSY_ITEMS = 512,
     TOPSEL_STREAM_GROUP = 256,
-    TOPSEL_STREAM_ITEMS = 1024, /* resident in a compute unit */
-    TOPSEL_STREAM_TILES = 8,    /* the most that a group takes */
     TOPSEL_STREAM_CHUNK = 16,
     TOPSEL_MAX_NOTED = 4096,
 
@@ -62,6 +60,13 @@ enum {
     TOPSEL_SORT_IDLE_ITEMS =
         3, /* for each work-item of a group that has a compute unit to itself */
 
+    TOPSEL_BUCKETS_MAX_K = 4096,
+    TOPSEL_BUCKETS_IDLE_KEYS =
+        4, /* for each work-item, where a group has a compute unit to itself */
+    TOPSEL_BUCKETS_BUSY_KEYS = 16,
+    TOPSEL_BUCKETS_WHOLE_TILES = 3, /* a row this long is not worth a second launch */
+    TOPSEL_BUCKETS_KEY_COST = 30,
+    TOPSEL_BUCKETS_SEAT_COST = 250,
     TOPSEL_BUCKETS_MIN_LENGTH = 200,
     TOPSEL_BUCKETS_MAX_FLOATS = 2048,
     TOPSEL_BUCKETS_PIECE = 8192,

@@ -4,7 +4,6 @@
 
 TOPSEL_KERNEL void topsel_probe_scan(TOPSEL_PARAMS(uint32_t) op, TOPSEL_BUFFER(input),
                                      TOPSEL_BUFFER(output), TOPSEL_ARENA_ARGUMENT) {
-    TOPSEL_BEGIN;
     const uint32_t index = TOPSEL_GROUP_ID * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
     TOPSEL_GLOBAL topsel_prefix *results = TOPSEL_AS(topsel_prefix, TOPSEL_AT(output));
     results[index] =
@@ -14,7 +13,6 @@ TOPSEL_KERNEL void topsel_probe_scan(TOPSEL_PARAMS(uint32_t) op, TOPSEL_BUFFER(i
 
 TOPSEL_KERNEL void topsel_probe_best(TOPSEL_PARAMS(uint32_t) columns, TOPSEL_BUFFER(input),
                                      TOPSEL_BUFFER(output), TOPSEL_ARENA_ARGUMENT) {
-    TOPSEL_BEGIN;
     const uint32_t index = TOPSEL_GROUP_ID * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
     TOPSEL_GLOBAL topsel_item *results = TOPSEL_AS(topsel_item, TOPSEL_AT(output));
     results[index] = topsel_group_best(TOPSEL_AS(topsel_item, TOPSEL_AT(input))[index], columns,

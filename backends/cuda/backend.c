@@ -134,16 +134,13 @@ static void unload(void *session, void *module) {
 static topsel_status prepare(const cuda_session *session, CUmodule module, const char *name,
                              topsel_function *function) {
     CUfunction found;
-    int threads, local_bytes, architecture;
+    int threads, local_bytes;
     TOPSEL_TRY(TOPSEL_CUDA(cuModuleGetFunction, &found, module, name));
     TOPSEL_TRY(
         TOPSEL_CUDA(cuFuncGetAttribute, &threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, found));
     TOPSEL_TRY(
         TOPSEL_CUDA(cuFuncGetAttribute, &local_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, found));
-    TOPSEL_TRY(
-        TOPSEL_CUDA(cuFuncGetAttribute, &architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, found));
-    *function = (topsel_function){found, (uint32_t)threads, (uint32_t)local_bytes,
-                                  architecture >= TOPSEL_EARLY_ARCHITECTURE};
+    *function = (topsel_function){found, (uint32_t)threads, (uint32_t)local_bytes};
     return TOPSEL_CUDA(cuFuncSetAttribute, found, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                        session->local_memory - local_bytes);
 }
@@ -173,7 +170,7 @@ static topsel_status end(const topsel_queue *queue, const topsel_stream *stream,
     return leave(status);
 }
 
-static topsel_status enqueue(const topsel_queue *queue, const topsel_function *function,
+static topsel_status enqueue(const topsel_queue *queue, void *function,
                              const topsel_launch *launch) {
     CUdeviceptr pointers[TOPSEL_MAX_LAUNCH_BUFFERS];
     int arena = 0;
@@ -183,19 +180,8 @@ static topsel_status enqueue(const topsel_queue *queue, const topsel_function *f
         arguments[1 + i] = &pointers[i];
     }
     arguments[1 + launch->buffer_count] = &arena;
-    CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-                               .value.programmaticStreamSerializationAllowed = 1};
-    const CUlaunchConfig config = {(unsigned)launch->groups,
-                                   1,
-                                   1,
-                                   launch->group_size,
-                                   1,
-                                   1,
-                                   launch->local_bytes,
-                                   queue->handle,
-                                   &early,
-                                   function->early};
-    return TOPSEL_CUDA(cuLaunchKernelEx, &config, function->handle, arguments, NULL);
+    return TOPSEL_CUDA(cuLaunchKernel, function, (unsigned)launch->groups, 1, 1, launch->group_size,
+                       1, 1, launch->local_bytes, queue->handle, arguments, NULL);
 }
 
 static void drop_timer(void *session, topsel_timer timer) {
@@ -207,7 +193,7 @@ static void drop_timer(void *session, topsel_timer timer) {
 }
 
 /* Events that are captured into a graph have no times. */
-static topsel_status launch_kernel(const topsel_queue *queue, const topsel_function *function,
+static topsel_status launch_kernel(const topsel_queue *queue, void *function,
                                    const topsel_launch *launch, topsel_timer *timer) {
     CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
     if (timer)

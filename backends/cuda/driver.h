@@ -16,7 +16,7 @@
     f(cuStreamSynchronize) f(cuStreamIsCapturing) f(cuMemAlloc) f(cuMemFree)                       \
     f(cuMemHostRegister) f(cuMemHostUnregister) f(cuMemHostGetDevicePointer)                       \
     f(cuPointerGetAttribute) f(cuMemcpyAsync) f(cuModuleLoadData) f(cuModuleUnload)                \
-    f(cuModuleGetFunction) f(cuFuncGetAttribute) f(cuFuncSetAttribute) f(cuLaunchKernelEx)         \
+    f(cuModuleGetFunction) f(cuFuncGetAttribute) f(cuFuncSetAttribute) f(cuLaunchKernel)           \
     f(cuEventCreate) f(cuEventDestroy) f(cuEventRecord) f(cuEventQuery) f(cuEventSynchronize)      \
     f(cuEventElapsedTime)
 // clang-format on
@@ -24,10 +24,6 @@
 typedef struct {
     TOPSEL_CUDA_FUNCTIONS(TOPSEL_FUNCTION_POINTER)
 } topsel_cuda_api;
-
-/* Kernels built for this architecture and later wait for their inputs; see kernels_cuda/dialect.h.
- * From this driver version on, a graph can capture such launches. */
-enum { TOPSEL_EARLY_ARCHITECTURE = 90, TOPSEL_EARLY_DRIVER = 12030 };
 
 /* Filled by the first topsel_cuda_devices(). */
 extern topsel_cuda_api topsel_cu;

@@ -101,7 +101,6 @@ static topsel_status query_kernel(const opencl_session *session, topsel_function
                              CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes, NULL));
     function->max_group_size =
         session->quirks->understates_group_size ? session->max_group_size : (uint32_t)group_size;
-    function->early = false;
     function->static_local_bytes = (uint32_t)local_bytes;
     return TOPSEL_OK;
 }
@@ -168,13 +167,12 @@ static topsel_status enqueue(cl_command_queue queue, cl_kernel kernel, const top
                          event);
 }
 
-static topsel_status launch_kernel(const topsel_queue *queue, const topsel_function *function,
+static topsel_status launch_kernel(const topsel_queue *queue, void *function,
                                    const topsel_launch *launch, topsel_timer *timer) {
     opencl_session *session = queue->session;
     cl_event event = NULL;
     pthread_mutex_lock(&session->arguments);
-    const topsel_status status =
-        enqueue(queue->handle, function->handle, launch, timer ? &event : NULL);
+    const topsel_status status = enqueue(queue->handle, function, launch, timer ? &event : NULL);
     pthread_mutex_unlock(&session->arguments);
     TOPSEL_TRY(status);
     if (timer)

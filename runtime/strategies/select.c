@@ -61,14 +61,7 @@ void topsel_seat_stream(topsel_rank_job *job, const topsel_limits *limits, uint3
         params->rows * vectors * team / limits->compute_units / TOPSEL_BUSY_ITEMS;
     params->vectors = (uint32_t)TOPSEL_MIN(TOPSEL_MIN(TOPSEL_MAX(spare, 2U), vectors),
                                            topsel_held(job) / TOPSEL_VECTOR);
-    const uint32_t tiles = topsel_ceil_div(vectors, params->vectors);
-    /* Groups stay resident and take several tiles each, so that starting and ending them costs
-     * little. */
-    const uint64_t resident = (uint64_t)limits->compute_units * TOPSEL_STREAM_ITEMS / group_size;
-    const uint64_t most = TOPSEL_MAX(resident / topsel_ceil_div64(params->rows, rows), 1U);
-    const uint32_t turns =
-        (uint32_t)TOPSEL_MIN(topsel_ceil_div64(tiles, most), (uint64_t)TOPSEL_STREAM_TILES);
-    params->workers = topsel_ceil_div(tiles, turns);
+    params->workers = topsel_ceil_div(vectors, params->vectors);
 }
 
 uint32_t topsel_lay_out_notes(topsel_rank_job *job) {

@@ -48,6 +48,14 @@ double topsel_teams_cost(const topsel_rank_job *job, const topsel_limits *limits
                          uint32_t length);
 double topsel_digits_cost(const topsel_rank_job *job, const topsel_limits *limits, uint32_t length);
 
+/* Seats and lays out a radix select by teams, and returns its local bytes. */
+uint32_t topsel_lay_out_radix(topsel_rank_job *job, const topsel_limits *limits, uint32_t rows,
+                              uint32_t length, uint32_t group_size);
+
+/* Finishes on a list with a group for each row: by buckets where the plan's job allows them. */
+topsel_status topsel_finish_list(topsel_schedule *schedule, topsel_rank_job *job, uint32_t length);
+double topsel_list_cost(const topsel_rank_job *job, const topsel_limits *limits, uint32_t length);
+
 /* For `rows` histograms, each of which will count `length` elements. */
 uint32_t topsel_digit_bits(const topsel_limits *limits, uint32_t rows, uint32_t length);
 

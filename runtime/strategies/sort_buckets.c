@@ -16,8 +16,9 @@ static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_l
                             uint32_t chunk, uint32_t piece) {
     (void)problem;
     const uint32_t group_size = topsel_group_size(limits, piece);
-    return chunk > 1 ? TOPSEL_NEVER_FITS
-                     : topsel_bucket_layout(piece, bins_for(piece, group_size), group_size).bytes;
+    return chunk > 1
+               ? TOPSEL_NEVER_FITS
+               : topsel_bucket_layout(piece, piece, bins_for(piece, group_size), group_size).bytes;
 }
 
 static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {
@@ -46,8 +47,8 @@ static topsel_status deal_pieces(topsel_schedule *schedule, topsel_rank_job *job
         topsel_group_size(schedule->limits, params->piece / (idle ? 1 : TOPSEL_BUCKETS_BUSY_ITEMS));
     topsel_seat_teams(job, group_size, group_size);
     params->bins = bins_for(params->piece, group_size);
-    return topsel_rank_launch(schedule, job, &topsel_kernel_sort_buckets, 0,
-                              topsel_bucket_layout(params->piece, params->bins, group_size).bytes);
+    params->buckets = topsel_bucket_layout(params->piece, params->piece, params->bins, group_size);
+    return topsel_rank_launch(schedule, job, &topsel_kernel_sort_buckets, 0, params->buckets.bytes);
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {

@@ -89,7 +89,7 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
         return total;
     topsel_read_list(&job);
     const double listed = tiling->splits * keep;
-    return total + topsel_teams_cost(&job, limits, 1, (uint32_t)listed) +
+    return total + topsel_list_cost(&job, limits, (uint32_t)listed) +
            topsel_workspace_cost(&job, listed);
 }
 
@@ -125,7 +125,7 @@ static topsel_status run(topsel_schedule *schedule, const void *job, const topse
     if (params->workers == 1)
         return TOPSEL_OK;
     topsel_read_list(&step);
-    return topsel_finish_in_teams(schedule, &step, 1, params->listed);
+    return topsel_finish_list(schedule, &step, params->listed);
 }
 
 const topsel_strategy topsel_topk_cells = {.name = "topk_cells",

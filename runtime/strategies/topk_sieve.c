@@ -37,7 +37,7 @@ static sampling sample_by_cells(const topsel_rank_params *params, const topsel_l
     const double idle = TOPSEL_MAX(limits->compute_units / (double)params->rows, 1.0);
     const double balanced =
         sqrt(0.4 * n * 2 * TOPSEL_RADIX_COST * idle / (cells * TOPSEL_SAMPLE_COST));
-    const double samples = ceil(TOPSEL_MIN(balanced, n / params->keep / 16));
+    const double samples = ceil(TOPSEL_MIN(balanced, n / params->keep / 17));
     const double place = TOPSEL_MIN(
         floor(widened(samples * params->keep / n, TOPSEL_BOUND_CELLS) * cells) + 1, cells);
     const double most = widened(place / cells, TOPSEL_BOUND_CELLS);
@@ -61,7 +61,7 @@ static double finishing_cost(const topsel_rank_job *job, const topsel_limits *li
                              uint32_t usual, bool *by_digits) {
     topsel_rank_job list = *job;
     topsel_read_list(&list);
-    const double in_teams = topsel_teams_cost(&list, limits, 1, usual),
+    const double in_teams = topsel_list_cost(&list, limits, usual),
                  digits = topsel_digits_cost(&list, limits, usual);
     *by_digits = digits < in_teams;
     return TOPSEL_MIN(in_teams, digits);
@@ -165,7 +165,7 @@ static topsel_status run(topsel_schedule *schedule, const void *job, const topse
                                  (double)sample.usual / params->length));
     topsel_read_list(&step);
     return by_digits ? topsel_finish_by_digits(schedule, &step, sample.usual)
-                     : topsel_finish_in_teams(schedule, &step, 1, sample.usual);
+                     : topsel_finish_list(schedule, &step, sample.usual);
 }
 
 const topsel_strategy topsel_topk_sieve = {.name = "topk_sieve",
