@@ -33,9 +33,10 @@ TOPSEL_KERNEL void topsel_topk_digits(TOPSEL_RANK_ARGUMENTS) {
     for (uint32_t pass = 1; pass < params.pass; ++pass)
         open = topsel_with_digit(open, topsel_next_digit(open, params.digit_bits), 0);
     const topsel_digit counted = topsel_next_digit(open, params.digit_bits);
-    for (uint32_t q = TOPSEL_LOCAL_ID; params.pass && q < bins / 4; q += TOPSEL_GROUP_SIZE)
-        TOPSEL_AS_LOCAL(topsel_wide, selection.histograms)
-        [q] = TOPSEL_AS(topsel_wide, totals - bins)[q];
+    for (uint32_t q = TOPSEL_LOCAL_ID; params.pass && q < bins / 4; q += TOPSEL_GROUP_SIZE) {
+        const topsel_wide four = TOPSEL_AS(topsel_wide, totals - bins)[q];
+        TOPSEL_AS_LOCAL(topsel_wide, selection.histograms)[q] = four;
+    }
     topsel_barrier();
     topsel_choose_digits(&params, &selection, counted, open);
 

@@ -33,7 +33,9 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--include", type=Path, nargs="+", required=True)
     parser.add_argument("--kernels", nargs="+", required=True)
-    parser.add_argument("--variant", action="append", required=True, help="words:items:bits:options")
+    parser.add_argument(
+        "--variant", action="append", required=True, help="words:items:bits:options"
+    )
     parser.add_argument("--fatbins", type=Path, nargs="*", help="one for each variant, or none")
     args = parser.parse_args()
 
