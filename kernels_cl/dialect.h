@@ -21,7 +21,12 @@
 #define TOPSEL_RARE_FUNC static __attribute__((noinline, unused))
 #define TOPSEL_GLOBAL __global
 #define TOPSEL_LOCAL __local
+/* A CPU's compiler takes minutes over barriers among unrolled loops. */
+#if defined(__x86_64__) || defined(__aarch64__)
+#define TOPSEL_UNROLL _Pragma("nounroll")
+#else
 #define TOPSEL_UNROLL _Pragma("unroll")
+#endif
 #define TOPSEL_NO_UNROLL _Pragma("unroll 1")
 #define TOPSEL_UNROLL_BY_EIGHT _Pragma("unroll 8")
 

@@ -46,6 +46,7 @@ void fill_boxes(test_rig *rig, rig_array *boxes, int64_t objects) {
             {box.x, box.y, box.w, box.h, box.yaw / scale},
             {box.x, box.y, 1, box.w, box.h, 2, box.yaw / scale}};
         for (int64_t i = 0; i < width; ++i)
+            // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): width is 4, 5 or 7
             rig_set(boxes, row * width + i, scale * forms[(width - 3) / 2][i]);
         if (type_is_float(type) && rig_chance(rig, 2)) {
             const double extremes[] = {NAN, INFINITY, -INFINITY, 3e38, -1e30};

@@ -144,8 +144,9 @@ topsel_status topsel_head_preset(topsel_head *head, const char *preset,
         .preset = topsel_find_preset(preset), .segment = {.cell = {1, 1}, .unit = 1}, .batch = 1};
     TOPSEL_REQUIRE(bound.preset, "preset is \"%s\", which topsel_preset_at() does not list",
                    preset);
-    if (tensors || tensor_count) {
+    if (tensors || tensor_count)
         TOPSEL_TRY(topsel_check_head_tensors(tensors, tensor_count));
+    if (tensors) {
         for (int i = 0; i < tensor_count; ++i)
             TOPSEL_TRY(bind_tensor(&bound, &tensors[i]));
         TOPSEL_TRY(check_complete(&bound));

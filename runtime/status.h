@@ -6,6 +6,7 @@
 #include <topsel/topsel.h>
 
 #define TOPSEL_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
+// NOLINTNEXTLINE(bugprone-sizeof-expression): the elements may be pointers
 #define TOPSEL_COUNT(array) (sizeof(array) / sizeof *(array))
 
 void topsel_set_error(const char *format, ...) TOPSEL_PRINTF(1);

@@ -9,6 +9,7 @@
 
 #include <cmocka.h>
 
+// NOLINTNEXTLINE(bugprone-sizeof-expression): the elements may be pointers
 #define COUNT(array) ((int64_t)(sizeof(array) / sizeof *(array)))
 
 typedef struct {

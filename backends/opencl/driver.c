@@ -12,13 +12,13 @@ static topsel_device_list list;
 static const topsel_opencl_quirks quirks[] = {
     /* NVIDIA has no sub-group extension, but takes PTX shuffles. It reports groups of 256 for every
      * kernel, though 1024 launch whenever the registers allow, which the option makes sure of. */
-    {CL_DEVICE_EXTENSIONS, "cl_nv_compiler_options", TOPSEL_CAPABILITY_SHUFFLE,
+    {"cl_nv_compiler_options", CL_DEVICE_EXTENSIONS, TOPSEL_CAPABILITY_SHUFFLE,
      "-cl-nv-maxrregcount=64", .understates_group_size = true},
     /* PoCL has a good disk cache, and compiles everything again when asked for a binary. */
-    {CL_DEVICE_VERSION, "PoCL", 0, "", .caches_itself = true},
-    {CL_DEVICE_VERSION, "pocl", 0, "", .caches_itself = true},
+    {"PoCL", CL_DEVICE_VERSION, 0, "", .caches_itself = true},
+    {"pocl", CL_DEVICE_VERSION, 0, "", .caches_itself = true},
     /* Oclgrind cannot interpret the intrinsics that its own optimiser and inliner produce. */
-    {CL_DEVICE_NAME, "Oclgrind", .build_options = "-cl-opt-disable -DTOPSEL_NO_INLINING"},
+    {"Oclgrind", CL_DEVICE_NAME, .build_options = "-cl-opt-disable -DTOPSEL_NO_INLINING"},
     {.build_options = ""}};
 
 topsel_status topsel_opencl_status(const char *call, cl_int error) {

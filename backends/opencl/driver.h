@@ -27,8 +27,8 @@ typedef struct {
 extern topsel_opencl_api topsel_cl;
 
 typedef struct {
-    cl_device_info query; /* the row is for devices whose answer to this contains `mark` */
-    const char *mark;
+    const char *mark; /* the row is for devices whose answer to `query` contains this */
+    cl_device_info query;
     uint32_t capabilities;
     const char *build_options;
     bool understates_group_size, caches_itself;
