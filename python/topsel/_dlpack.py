@@ -1,7 +1,6 @@
 """Any other CUDA array, through DLPack. Each call waits for its result."""
 
 import ctypes
-from collections.abc import Hashable
 from types import SimpleNamespace
 from typing import Any
 
@@ -95,13 +94,6 @@ class Place(GpuPlace):
     def take(self, array: Any) -> Any:
         self.refuse_other_gpus(array)
         return Borrowed(array) if gpu_of(array) else Owned.upload(self.context, *to_host(array))
-
-    def signature(self, array: Any) -> Hashable:
-        return self.layout(array)
-
-    def layout(self, array: Any) -> Layout:
-        layout: Layout = array.layout
-        return layout
 
     def execute(self, call: Call, arrays: list[Any]) -> list[Any]:
         outputs = [Owned(self.context, layout) for layout in call.outputs]

@@ -1,7 +1,6 @@
 """Host arrays, copied to the device and back."""
 
 import sys
-from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,13 +56,6 @@ class Place(_place.Place):
         if _place.gpu_of(array):
             raise ValueError("the first array is on the host, but a later one is on a GPU")
         return to_host(array)
-
-    def signature(self, array: Any) -> Hashable:
-        return self.layout(array)
-
-    def layout(self, array: Any) -> Layout:
-        layout: Layout = array.layout
-        return layout
 
     def execute(self, call: Call, arrays: list[Any]) -> list[Any]:
         inputs = [Owned.upload(self.context, *array) for array in arrays]

@@ -34,12 +34,14 @@ class Place(ABC):
     def take(self, array: Any) -> Any:
         """The array in this place's own form."""
 
-    @abstractmethod
     def signature(self, array: Any) -> Hashable:
         """Equal for arrays of equal layout, and quick to find."""
+        return self.layout(array)
 
-    @abstractmethod
-    def layout(self, array: Any) -> Layout: ...
+    def layout(self, array: Any) -> Layout:
+        """A place that takes a framework's own arrays overrides this."""
+        layout: Layout = array.layout
+        return layout
 
     @abstractmethod
     def execute(self, call: Call, arrays: list[Any]) -> list[Any]:
