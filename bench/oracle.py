@@ -4,9 +4,12 @@ import ctypes
 from typing import Any
 
 import numpy as np
-from topsel._library import TYPES, ffi
+from topsel._library import TYPES, ffi, lib
 
 from .devices import native
+
+LATE_OUTPUTS = (None,) * (lib.TOPSEL_MAX_EXTRAS + 2)
+"""The extras, the triples and their total, which no case has."""
 
 
 class HostArray(ctypes.Structure):
@@ -38,7 +41,7 @@ def address(options: Any) -> ctypes.c_void_p:
 def expected_nms(options: Any, boxes: Any, scores: Any, labels: Any, like: list[Any]) -> list[Any]:
     """The indices and the count."""
     results = [np.empty_like(output) for output in like]
-    outputs = pointers(None, None, None, *results, None)
+    outputs = pointers(None, None, None, *results, None, *LATE_OUTPUTS)
     native("oracle").oracle_nms(address(options), pointers(boxes, scores, labels, None), outputs)
     return results
 
@@ -46,5 +49,5 @@ def expected_nms(options: Any, boxes: Any, scores: Any, labels: Any, like: list[
 def expected_detections(head: Any, tensors: list[Any], like: list[Any]) -> list[Any]:
     results = [np.empty_like(output) for output in like]
     buffers = (ctypes.c_void_p * len(tensors))(*(tensor.ctypes.data for tensor in tensors))
-    native("oracle").oracle_detect(address(head), buffers, pointers(*results))
+    native("oracle").oracle_detect(address(head), buffers, pointers(*results, *LATE_OUTPUTS))
     return results

@@ -9,10 +9,11 @@
 #include "overlap.h"
 
 typedef struct TOPSEL_ALIGNED(16) {
-    uint64_t group; /* only candidates of one group suppress each other */
+    int64_t label;
     topsel_box box;
     float score;
-    int32_t label, source;
+    uint32_t segment;
+    int32_t source;
 } topsel_candidate;
 
 /* Byte strides of a tensor [image, row, column]. */
@@ -30,10 +31,12 @@ typedef struct {
     topsel_box_tensor boxes;
     topsel_strides scores, labels, lengths;
     topsel_key_order order;
-    uint32_t capacity, workers, score_bytes, label_bytes, length_bytes;
+    uint32_t capacity, workers, score_format, label_bytes, length_bytes;
+    uint32_t label_count; /* 0 allows any label */
 } topsel_collect_params;
 
-/* The buffers of the kernels that write results, in order. */
+/* After the sort, a run is a chain of steps. Each shortens every image's ranking in place, and the
+ * last one writes the results. These are a step's buffers, in order. */
 enum {
     TOPSEL_RESULT_BOXES,
     TOPSEL_RESULT_SCORES,
@@ -46,16 +49,36 @@ enum {
     TOPSEL_RESULT_COUNTERS = TOPSEL_RESULT_TENSORS,
     TOPSEL_RESULT_CANDIDATES,
     TOPSEL_RESULT_ITEMS,
-    TOPSEL_RESULT_KEPT_SHAPES,
-    TOPSEL_RESULT_KEPT_LINKS,
+    TOPSEL_RESULT_SIZES_IN, /* of each ranking */
+    TOPSEL_RESULT_SIZES_OUT,
+    TOPSEL_RESULT_TABLE,
+    TOPSEL_RESULT_SHAPES, /* the step's scratch, with the next */
+    TOPSEL_RESULT_WORDS,
     TOPSEL_RESULT_BUFFERS
 };
 
+enum { TOPSEL_ONE_GROUP, TOPSEL_GROUP_BY_LABEL, TOPSEL_GROUP_BY_SEGMENT, TOPSEL_GROUP_BY_MAP };
+
+/* Here and below, an array is a byte offset into the plan's table, and 0 if it is absent. */
+typedef struct {
+    uint32_t kind, class_map;
+    uint32_t count; /* above every group's number; 0 if they are any labels at all */
+} topsel_grouping;
+
+typedef struct {
+    topsel_overlap_rule rule;
+    topsel_grouping grouping;
+    uint32_t group_thresholds;
+    uint32_t group_cap;
+    float sigma, floor; /* a sigma of 0 makes the soft rule linear */
+} topsel_step_params;
+
 typedef struct {
     topsel_strides strides[TOPSEL_RESULT_TENSORS];
-    topsel_overlap_rule rule;
-    uint32_t capacity, item_words;
-    uint32_t max_in, max_out; /* pre_nms_max, and the slots of the outputs */
+    topsel_step_params step;
+    uint32_t capacity, item_words, box_width;
+    uint32_t max_in, most_kept; /* of each ranking, before the step and after it */
+    uint32_t max_out;           /* the slots of the outputs */
     uint32_t index_bytes, clip;
     uint32_t letterbox_format;
     float letterbox_scale;
@@ -63,10 +86,6 @@ typedef struct {
     uint32_t workers; /* groups for each image */
     uint32_t block;   /* boxes that greedy NMS settles at a time: a multiple of 32 */
 } topsel_result_params;
-
-TOPSEL_FUNC uint32_t topsel_most_kept(const topsel_result_params *params) {
-    return TOPSEL_MIN(params->max_in, params->max_out);
-}
 
 /* Words for one image's index of kept boxes: a link for each box, then the buckets. */
 TOPSEL_FUNC uint64_t topsel_link_words(uint32_t most_kept) {
@@ -83,11 +102,12 @@ typedef struct {
 
 typedef struct {
     uint32_t shapes, conflicts, kept, dropped, levels, scan, bytes;
-} topsel_greedy_arena;
+} topsel_wave_arena;
 
-TOPSEL_FUNC topsel_greedy_arena topsel_greedy_layout(uint32_t block, uint32_t group_size) {
+/* Fast NMS has no block. */
+TOPSEL_FUNC topsel_wave_arena topsel_wave_layout(uint32_t block, uint32_t group_size) {
     const uint32_t words = topsel_ceil_div(block, 32);
-    topsel_greedy_arena arena = {0, 0, 0, 0, 0, 0, 0};
+    topsel_wave_arena arena = {0, 0, 0, 0, 0, 0, 0};
     arena.shapes = topsel_arena_take(&arena.bytes, block * (uint32_t)sizeof(topsel_shape));
     arena.conflicts = topsel_arena_take(&arena.bytes, block * words * 4);
     arena.kept = topsel_arena_take(&arena.bytes, words * 4);
@@ -96,6 +116,22 @@ TOPSEL_FUNC topsel_greedy_arena topsel_greedy_layout(uint32_t block, uint32_t gr
     arena.scan = topsel_arena_take(&arena.bytes, topsel_scan_bytes(group_size));
     return arena;
 }
+
+/* The latest kept shape, then the scratch of a reduction. */
+TOPSEL_FUNC uint32_t topsel_soft_bytes(uint32_t group_size) {
+    return (uint32_t)sizeof(topsel_shape) + topsel_reduce_bytes(group_size, 1);
+}
+
+/* A word for each work-item, then the scratch of a scan. */
+TOPSEL_FUNC uint32_t topsel_tally_bytes(uint32_t group_size) {
+    return group_size * 4 + topsel_scan_bytes(group_size);
+}
+
+typedef struct {
+    topsel_strides strides; /* of the triples, whose rows run on through the images */
+    uint32_t batch, capacity, max_out, label_count;
+    uint32_t images; /* for each group */
+} topsel_triple_params;
 
 typedef struct {
     topsel_box_tensor a, b;

@@ -15,15 +15,17 @@ TOPSEL_KERNEL void topsel_collect(TOPSEL_PARAMS(topsel_collect_params) params, T
     if (row >= length)
         return;
     const uint64_t score = topsel_load(topsel_cell(TOPSEL_AT(scores), params.scores, image, row, 0),
-                                       params.score_bytes);
+                                       params.score_format & TOPSEL_FORMAT_BYTES);
     topsel_candidate candidate = {0, topsel_load_box(TOPSEL_AT(boxes), params.boxes, image, row),
-                                  0.0F, 0, (int32_t)row};
+                                  topsel_to_float(score, params.score_format, 1.0F, 0), 0,
+                                  (int32_t)row};
     if (TOPSEL_AT(labels))
-        candidate.group = topsel_load(topsel_cell(TOPSEL_AT(labels), params.labels, image, row, 0),
-                                      params.label_bytes);
+        candidate.label = topsel_load_index(
+            topsel_cell(TOPSEL_AT(labels), params.labels, image, row, 0), params.label_bytes);
     const uint64_t rank = topsel_rank64(score << params.order.shift, params.order);
     const bool is_nan = params.order.negation && (rank ^ params.order.flip) == params.order.cap;
-    if (is_nan || !topsel_box_is_finite(&candidate.box))
+    const bool stray = params.label_count && (uint64_t)candidate.label >= params.label_count;
+    if (is_nan || stray || !topsel_box_is_finite(&candidate.box))
         return;
     const topsel_candidate_list list = topsel_open_list(TOPSEL_AT(counters), TOPSEL_AT(records),
                                                         TOPSEL_AT(items), image, params.capacity);

@@ -24,18 +24,17 @@ TOPSEL_FUNC topsel_frame topsel_anchor_frame(const float *anchor, uint32_t flags
     }
     if (flags & TOPSEL_HEAD_DIAGONAL)
         frame.step[0] = frame.step[1] =
-            topsel_sqrt(frame.unit[0] * frame.unit[0] + frame.unit[1] * frame.unit[1]);
+            topsel_sqrt(topsel_sum_of_squares(frame.unit[0], frame.unit[1]));
     return frame;
 }
 
 TOPSEL_FUNC topsel_frame topsel_cell_frame(TOPSEL_GLOBAL const topsel_head_segment *segment,
-                                           uint32_t row, uint32_t flags) {
+                                           uint32_t row, uint32_t line, uint32_t flags) {
     topsel_frame frame = {{0.0F, 0.0F, 0.0F},
                           {segment->cell[0], segment->cell[1], 1.0F},
                           {segment->origin[0], segment->origin[1], 0.0F},
                           {segment->unit, segment->unit, segment->unit}};
     if (flags & TOPSEL_HEAD_GRID) {
-        const uint32_t line = row / segment->grid_width;
         frame.shift[0] = (float)(row - line * segment->grid_width);
         frame.shift[1] = (float)line;
     }
@@ -62,10 +61,25 @@ TOPSEL_FUNC topsel_box topsel_decode_corners(const float *t, const float *anchor
     return box;
 }
 
-/* `values` is indexed by TOPSEL_VALUE_*, and is changed. */
+TOPSEL_FUNC float topsel_decode_yaw(const topsel_filter_params *params, uint32_t bin,
+                                    const float *values) {
+    float yaw = params->flags & TOPSEL_HEAD_SINCOS
+                    ? topsel_atan2(values[TOPSEL_YAW], values[TOPSEL_VALUE_YAW_COS])
+                    : values[TOPSEL_YAW] + values[TOPSEL_VALUE_ANCHOR + TOPSEL_YAW];
+    if ((params->flags & TOPSEL_HEAD_FLIP) && bin == 0)
+        yaw += TOPSEL_PI;
+    if (params->flags & TOPSEL_HEAD_BINS) {
+        const float period = params->bin_period, turned = yaw - params->bin_offset;
+        const float periods = floor(topsel_divide(turned, period) + params->bin_limit);
+        yaw = turned - periods * period + params->bin_offset + (float)bin * period;
+    }
+    return params->yaw_map[0] * yaw + params->yaw_map[1];
+}
+
+/* `values` is indexed by TOPSEL_VALUE_*, and is changed. A 3D box has its centre's z. */
 TOPSEL_FUNC topsel_box topsel_decode(const topsel_filter_params *params,
                                      TOPSEL_GLOBAL const topsel_head_segment *segment, uint32_t row,
-                                     float *values) {
+                                     uint32_t line, uint32_t bin, float *values) {
     const uint32_t flags = params->flags;
     float *t = values + TOPSEL_VALUE_BOX;
     const float *anchor = values + TOPSEL_VALUE_ANCHOR;
@@ -76,8 +90,9 @@ TOPSEL_FUNC topsel_box topsel_decode(const topsel_filter_params *params,
             t[TOPSEL_DX + i] = topsel_divide(t[TOPSEL_DX + i], params->weights[2 + i]);
         }
     }
-    const topsel_frame frame = flags & TOPSEL_HEAD_ANCHORS ? topsel_anchor_frame(anchor, flags)
-                                                           : topsel_cell_frame(segment, row, flags);
+    const topsel_frame frame = flags & TOPSEL_HEAD_ANCHORS
+                                   ? topsel_anchor_frame(anchor, flags)
+                                   : topsel_cell_frame(segment, row, line, flags);
     if (flags & TOPSEL_HEAD_CORNERS)
         return topsel_decode_corners(t, anchor, &frame, flags);
 
@@ -89,15 +104,10 @@ TOPSEL_FUNC topsel_box topsel_decode(const topsel_filter_params *params,
         size[i] = (flags & TOPSEL_HEAD_EXP ? topsel_exp(TOPSEL_MIN(raw, params->clamp)) : raw) *
                   frame.unit[i];
     }
-    float yaw = t[TOPSEL_YAW] + anchor[TOPSEL_YAW];
-    if ((flags & TOPSEL_HEAD_FLIP) &&
-        !(values[TOPSEL_VALUE_SECOND_BIN] > values[TOPSEL_VALUE_FIRST_BIN]))
-        yaw += TOPSEL_PI;
-    yaw = params->yaw_map[0] * yaw + params->yaw_map[1];
-
+    const float yaw = topsel_decode_yaw(params, bin, values);
     if (params->box_width == TOPSEL_BOX_3D) {
-        const float z = flags & TOPSEL_HEAD_BOTTOM_OUT ? centre[2] - size[2] * 0.5F : centre[2];
-        const topsel_box solid = {{centre[0], centre[1], z, size[0], size[1], size[2], yaw}};
+        const topsel_box solid = {
+            {centre[0], centre[1], centre[2], size[0], size[1], size[2], yaw}};
         return solid;
     }
     if (params->box_width == TOPSEL_BOX_ROTATED) {

@@ -1,46 +1,46 @@
 /* Filter-decode. A group reads one tile of raw scores in memory order and notes the few that may
  * pass. Only then does it activate those, read their other tensors and decode them. */
-#include "candidates.h"
-#include "decode.h"
+#include "consider.h"
 
 enum { TOPSEL_SCORE_BATCH = 8 }; /* loads that a work-item has in flight */
-#define TOPSEL_NO_CLASS 0xFFFFFFFFU
 
 typedef struct {
-    TOPSEL_GLOBAL const topsel_head_segment *segment;
-    TOPSEL_LOCAL topsel_open_view *views;
+    topsel_source source;
     /* For each cell, the span of its classes that may pass; and the cells that have one. */
     TOPSEL_LOCAL uint32_t *first_class, *last_class, *hits, *hit_count;
-    uint32_t segment_index, image, top, left, rows, classes;
+    uint32_t image, top, left, rows, classes;
     bool rows_adjacent, every_class;
 } topsel_tile;
 
 TOPSEL_FUNC topsel_tile topsel_open_tile(const topsel_filter_params *params, topsel_pointer table,
-                                         TOPSEL_LOCAL uint8_t *local_memory) {
+                                         topsel_pointer sums, TOPSEL_LOCAL uint8_t *local_memory) {
     topsel_tile tile;
     tile.image = TOPSEL_GROUP_ID / params->image_tiles;
     const uint32_t index = TOPSEL_GROUP_ID - tile.image * params->image_tiles;
     topsel_score_tiles tiles = params->tiles[0];
     uint32_t first = 0;
-    tile.segment_index = params->first_segment;
+    tile.source.segment_index = params->first_segment;
     TOPSEL_UNROLL
     for (uint32_t i = 1; i < TOPSEL_HEAD_SEGMENTS; ++i) {
         if (index < tiles.end)
             break;
         first = tiles.end;
         tiles = params->tiles[i];
-        ++tile.segment_index;
+        ++tile.source.segment_index;
     }
-    tile.segment = TOPSEL_AS(topsel_head_table, table)->segments + tile.segment_index;
-    const uint32_t across = topsel_ceil_div(tile.segment->classes, tiles.classes);
+    tile.source.segment = TOPSEL_AS(topsel_head_table, table)->segments + tile.source.segment_index;
+    tile.source.table = table;
+    tile.source.sums = TOPSEL_AS(topsel_softmax_row, sums) +
+                       ((uint64_t)tile.image * params->image_rows + tile.source.segment->first_row);
+    const uint32_t across = topsel_ceil_div(tile.source.segment->classes, tiles.classes);
     tile.top = (index - first) / across * tiles.rows;
     tile.left = (index - first) % across * tiles.classes;
-    tile.rows = TOPSEL_MIN(tile.segment->rows - tile.top, tiles.rows);
-    tile.classes = TOPSEL_MIN(tile.segment->classes - tile.left, tiles.classes);
+    tile.rows = TOPSEL_MIN(tile.source.segment->rows - tile.top, tiles.rows);
+    tile.classes = TOPSEL_MIN(tile.source.segment->classes - tile.left, tiles.classes);
     tile.rows_adjacent = tiles.rows_adjacent;
     tile.every_class = params->flags & TOPSEL_HEAD_EVERY_CLASS;
     const topsel_filter_arena arena = topsel_filter_layout(params->cells);
-    tile.views = TOPSEL_AS_LOCAL(topsel_open_view, local_memory + arena.views);
+    tile.source.views = TOPSEL_AS_LOCAL(topsel_open_view, local_memory + arena.views);
     tile.first_class = TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.first_class);
     tile.last_class = TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.last_class);
     tile.hits = TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.hits);
@@ -51,19 +51,12 @@ TOPSEL_FUNC topsel_tile topsel_open_tile(const topsel_filter_params *params, top
 /* Opens the segment's views and empties the notes. Ends in a barrier. */
 TOPSEL_FUNC void topsel_prepare_tile(const topsel_tile *tile, const topsel_pointer *slots) {
     if (TOPSEL_LOCAL_ID < TOPSEL_VALUES) {
-        const topsel_head_view view = tile->segment->views[TOPSEL_LOCAL_ID];
+        const topsel_head_view view = tile->source.segment->views[TOPSEL_LOCAL_ID];
         topsel_pointer base = slots[0];
         TOPSEL_UNROLL
         for (uint32_t slot = 1; slot < TOPSEL_HEAD_SLOTS; ++slot)
             base = view.slot == slot ? slots[slot] : base;
-        const topsel_open_view open = {
-            (uint64_t)(size_t)(base + (view.offset + tile->image * view.strides.image)),
-            view.strides.row,
-            view.strides.column,
-            view.scale,
-            view.zero_point,
-            view.format};
-        tile->views[TOPSEL_LOCAL_ID] = open;
+        tile->source.views[TOPSEL_LOCAL_ID] = topsel_open(&view, base, tile->image);
     }
     const uint32_t cells = tile->every_class ? tile->rows * tile->classes : tile->rows;
     for (uint32_t cell = TOPSEL_LOCAL_ID; cell < cells; cell += TOPSEL_GROUP_SIZE) {
@@ -73,18 +66,6 @@ TOPSEL_FUNC void topsel_prepare_tile(const topsel_tile *tile, const topsel_point
     if (TOPSEL_LOCAL_ID == 0)
         *tile->hit_count = 0;
     topsel_barrier();
-}
-
-TOPSEL_FUNC topsel_pointer topsel_view_at(TOPSEL_LOCAL const topsel_open_view *view, uint32_t row,
-                                          uint32_t class_index) {
-    return (topsel_pointer)(size_t)view->base +
-           (row * view->row_stride + class_index * view->class_stride);
-}
-
-TOPSEL_RARE_FUNC float topsel_view_read(TOPSEL_LOCAL const topsel_open_view *view, uint32_t row,
-                                        uint32_t class_index) {
-    return topsel_load_float(topsel_view_at(view, row, class_index), view->format, view->scale,
-                             view->zero_point);
 }
 
 TOPSEL_FUNC void topsel_note_hit(const topsel_tile *tile, uint32_t row, uint32_t column) {
@@ -97,7 +78,7 @@ TOPSEL_FUNC void topsel_note_hit(const topsel_tile *tile, uint32_t row, uint32_t
 /* The tile is lines of `width` scores that are adjacent in memory. A work-item steps through it
  * by the group size, carrying from column to line, so the loop divides only on a hit. */
 TOPSEL_FUNC void topsel_scan_scores(const topsel_tile *tile, float least_raw, uint32_t format) {
-    const topsel_open_view view = tile->views[TOPSEL_VALUE_SCORE];
+    const topsel_open_view view = tile->source.views[TOPSEL_VALUE_SCORE];
     const uint32_t width = tile->rows_adjacent ? tile->rows : tile->classes;
     const uint32_t count = tile->rows * tile->classes, carry = TOPSEL_GROUP_SIZE % width;
     const int64_t near = tile->rows_adjacent ? view.row_stride : view.class_stride;
@@ -105,7 +86,7 @@ TOPSEL_FUNC void topsel_scan_scores(const topsel_tile *tile, float least_raw, ui
     const int64_t step = TOPSEL_GROUP_SIZE / width * far + carry * near;
     const int64_t wrapped_step = step + far - width * near;
     uint32_t column = TOPSEL_LOCAL_ID % width;
-    topsel_pointer at = topsel_view_at(tile->views + TOPSEL_VALUE_SCORE, tile->top, tile->left) +
+    topsel_pointer at = TOPSEL_VIEW_AT(&view, tile->top, 0, tile->left) +
                         (TOPSEL_LOCAL_ID / width * far + column * near);
     for (uint32_t first = TOPSEL_LOCAL_ID; first < count;
          first += TOPSEL_GROUP_SIZE * TOPSEL_SCORE_BATCH) {
@@ -133,75 +114,52 @@ TOPSEL_FUNC void topsel_scan_scores(const topsel_tile *tile, float least_raw, ui
     }
 }
 
-TOPSEL_FUNC void topsel_read_values(const topsel_tile *tile, uint32_t row, uint32_t class_index,
-                                    float *values) {
-    if (tile->segment->all_f32) {
-        TOPSEL_UNROLL
-        for (int i = 0; i < TOPSEL_ROW_VALUES; ++i)
-            values[i] = *TOPSEL_AS(float, topsel_view_at(tile->views + i, row, class_index));
-    } else {
-        TOPSEL_UNROLL
-        for (int i = 0; i < TOPSEL_ROW_VALUES; ++i)
-            values[i] = topsel_view_read(tile->views + i, row, class_index);
+/* The same, where each row has a bound of its own, or the lines of a grid have gaps. A row has a
+ * power of two of work-items, which take every so-many-th of its classes. */
+TOPSEL_FUNC void topsel_scan_rows(const topsel_filter_params *params, const topsel_tile *tile) {
+    const topsel_open_view view = tile->source.views[TOPSEL_VALUE_SCORE];
+    const uint32_t seats = TOPSEL_MIN(topsel_ceil_pow2(tile->rows), TOPSEL_GROUP_SIZE);
+    const uint32_t team = TOPSEL_GROUP_SIZE / seats, id = TOPSEL_LOCAL_ID;
+    const uint32_t member = tile->rows_adjacent ? id / seats : id % team;
+    for (uint32_t r = tile->rows_adjacent ? id % seats : id / team; r < tile->rows; r += seats) {
+        const uint32_t row = tile->top + r;
+        const float least_raw = topsel_least_raw(params, &tile->source, row);
+        const topsel_pointer at = TOPSEL_VIEW_AT(
+            &view, row, topsel_line_of(row, tile->source.segment->grid_width), tile->left);
+        for (uint32_t c = member; c < tile->classes; c += team)
+            if (topsel_load_float(at + c * view.class_stride, view.format, view.scale,
+                                  view.zero_point) >= least_raw)
+                topsel_note_hit(tile, r, c);
     }
-}
-
-/* Lists the best class of a cell, if it passes every filter. */
-TOPSEL_FUNC void topsel_try_cell(const topsel_filter_params *params, const topsel_tile *tile,
-                                 uint32_t cell, const topsel_candidate_list *list) {
-    TOPSEL_GLOBAL const topsel_head_segment *segment = tile->segment;
-    const uint32_t row = tile->top + (tile->every_class ? cell / tile->classes : cell);
-    topsel_candidate candidate = {0, {{0}}, 0.0F, 0, (int32_t)(segment->first_row + row)};
-    uint32_t best_rank = params->worst_rank, best_class = TOPSEL_NO_CLASS;
-    for (uint32_t c = tile->first_class[cell]; c <= tile->last_class[cell]; ++c) {
-        const float raw = topsel_view_read(tile->views + TOPSEL_VALUE_SCORE, row, c);
-        if (!(raw >= params->least_raw) || (int32_t)(segment->first_label + c) == params->ignore)
-            continue;
-        const float score = params->flags & TOPSEL_HEAD_SIGMOID ? topsel_sigmoid(raw) : raw;
-        if (topsel_score_rank(score) <= best_rank - (best_class != TOPSEL_NO_CLASS)) {
-            best_rank = topsel_score_rank(score);
-            best_class = c;
-            candidate.score = score;
-        }
-    }
-    if (best_class == TOPSEL_NO_CLASS)
-        return;
-    float values[TOPSEL_ROW_VALUES];
-    topsel_read_values(tile, row, best_class, values);
-    if (params->box_width)
-        candidate.box = topsel_decode(params, segment, row, values);
-    if (!topsel_magnitude_bits(values[TOPSEL_VALUE_MASK]) || !topsel_box_is_finite(&candidate.box))
-        return;
-    candidate.label = (int32_t)(segment->first_label + best_class);
-    if (params->flags & TOPSEL_HEAD_BY_CLASS)
-        candidate.group = (uint64_t)candidate.label;
-    if (params->flags & TOPSEL_HEAD_BY_SEGMENT)
-        candidate.group = tile->segment_index;
-    const uint32_t number = tile->every_class ? row * segment->classes + best_class : row;
-    topsel_list_add(list, segment->first_candidate + number, best_rank, &candidate);
 }
 
 #define TOPSEL_EACH_TENSOR_SLOT(f)                                                                 \
     f(s1), f(s2), f(s3), f(s4), f(s5), f(s6), f(s7), f(s8), f(s9), f(s10), f(s11), f(s12), f(s13), \
-        f(s14), f(s15), f(s16), f(s17)
+        f(s14), f(s15), f(s16), f(s17), f(s18), f(s19), f(s20), f(s21)
 
 TOPSEL_KERNEL void topsel_filter(TOPSEL_PARAMS(topsel_filter_params) params, TOPSEL_BUFFER(table),
-                                 TOPSEL_EACH_TENSOR_SLOT(TOPSEL_BUFFER), TOPSEL_BUFFER(counters),
-                                 TOPSEL_BUFFER(records), TOPSEL_BUFFER(items),
-                                 TOPSEL_ARENA_ARGUMENT) {
+                                 TOPSEL_EACH_TENSOR_SLOT(TOPSEL_BUFFER), TOPSEL_BUFFER(sums),
+                                 TOPSEL_BUFFER(counters), TOPSEL_BUFFER(records),
+                                 TOPSEL_BUFFER(items), TOPSEL_ARENA_ARGUMENT) {
     const topsel_pointer slots[TOPSEL_HEAD_SLOTS] = {TOPSEL_AT(table),
                                                      TOPSEL_EACH_TENSOR_SLOT(TOPSEL_AT)};
-    const topsel_tile tile = topsel_open_tile(&params, TOPSEL_AT(table), TOPSEL_ARENA);
+    const topsel_tile tile =
+        topsel_open_tile(&params, TOPSEL_AT(table), TOPSEL_AT(sums), TOPSEL_ARENA);
     topsel_prepare_tile(&tile, slots);
-    const uint32_t format = tile.views[TOPSEL_VALUE_SCORE].format;
-    /* The constant gives float32 a loop of its own. */
-    if (format == TOPSEL_FORMAT_F32)
+    TOPSEL_LOCAL const topsel_open_view *scores = tile.source.views + TOPSEL_VALUE_SCORE;
+    if (scores->line_gap || (params.flags & (TOPSEL_HEAD_SOFTMAX | TOPSEL_HEAD_FACTOR)))
+        topsel_scan_rows(&params, &tile);
+    else if (scores->format == TOPSEL_FORMAT_F32) /* the constant gives it a loop of its own */
         topsel_scan_scores(&tile, params.least_raw, TOPSEL_FORMAT_F32);
     else
-        topsel_scan_scores(&tile, params.least_raw, format);
+        topsel_scan_scores(&tile, params.least_raw, scores->format);
     topsel_barrier();
     const topsel_candidate_list list = topsel_open_list(
         TOPSEL_AT(counters), TOPSEL_AT(records), TOPSEL_AT(items), tile.image, params.capacity);
-    for (uint32_t hit = TOPSEL_LOCAL_ID; hit < *tile.hit_count; hit += TOPSEL_GROUP_SIZE)
-        topsel_try_cell(&params, &tile, tile.hits[hit], &list);
+    for (uint32_t hit = TOPSEL_LOCAL_ID; hit < *tile.hit_count; hit += TOPSEL_GROUP_SIZE) {
+        const uint32_t cell = tile.hits[hit];
+        topsel_consider(&params, &tile.source,
+                        tile.top + (tile.every_class ? cell / tile.classes : cell),
+                        tile.first_class[cell], tile.last_class[cell], &list);
+    }
 }

@@ -1,47 +1,58 @@
-/* A detection head as the filter kernel sees it, and how that kernel lays out local memory. */
+/* A detection head as its kernels see it, and how they lay out local memory. */
 #ifndef TOPSEL_HEAD_PARAMS_H
 #define TOPSEL_HEAD_PARAMS_H
 
 #include "box_params.h"
 
-/* The numbers that decoding reads. A box's, and an anchor's, are x y z dx dy dz yaw. */
+/* The numbers that a head reads. A box's, and an anchor's, are x y z dx dy dz yaw. Decoding loads
+ * the first TOPSEL_ROW_VALUES together. */
 enum {
     TOPSEL_VALUE_BOX = 0,
     TOPSEL_VALUE_ANCHOR = 7,
     TOPSEL_VALUE_MASK = 14,
     TOPSEL_VALUE_FIRST_BIN,
+    TOPSEL_VALUE_YAW_COS,
     TOPSEL_VALUE_SECOND_BIN,
     TOPSEL_ROW_VALUES,
-    TOPSEL_VALUE_SCORE = TOPSEL_ROW_VALUES,
+    TOPSEL_VALUE_FACTOR = TOPSEL_ROW_VALUES,
+    TOPSEL_VALUE_LABEL,
+    TOPSEL_VALUE_SCORE,
+    TOPSEL_VALUE_IMAGE,
     TOPSEL_VALUES
 };
 
 enum {
     TOPSEL_HEAD_SEGMENTS = 16,
-    TOPSEL_HEAD_SLOTS = 18 /* buffers in a launch: the table, and enough for any one segment */
+    TOPSEL_HEAD_SLOTS = 22 /* buffers in a launch: the table, and enough for any one segment */
 };
 
 enum {
     TOPSEL_HEAD_SIGMOID = 1 << 0,
-    TOPSEL_HEAD_EVERY_CLASS = 1 << 1,
-    TOPSEL_HEAD_GRID = 1 << 2,
-    TOPSEL_HEAD_ANCHORS = 1 << 3,
-    TOPSEL_HEAD_CORNERS = 1 << 4,
-    TOPSEL_HEAD_EXP = 1 << 5,
-    TOPSEL_HEAD_CORNER_ANCHORS = 1 << 6,
-    TOPSEL_HEAD_BOTTOM_ANCHORS = 1 << 7,
-    TOPSEL_HEAD_DIAGONAL = 1 << 8,
-    TOPSEL_HEAD_FLIP = 1 << 9,
-    TOPSEL_HEAD_BOTTOM_OUT = 1 << 10,
-    TOPSEL_HEAD_WEIGHTED = 1 << 11,
-    TOPSEL_HEAD_BY_CLASS = 1 << 12,
-    TOPSEL_HEAD_BY_SEGMENT = 1 << 13
+    TOPSEL_HEAD_SOFTMAX = 1 << 1,
+    TOPSEL_HEAD_FACTOR = 1 << 2,
+    TOPSEL_HEAD_EVERY_CLASS = 1 << 3,
+    TOPSEL_HEAD_GIVEN_CLASS = 1 << 4,
+    TOPSEL_HEAD_GRID = 1 << 5,
+    TOPSEL_HEAD_ANCHORS = 1 << 6,
+    TOPSEL_HEAD_CORNERS = 1 << 7,
+    TOPSEL_HEAD_EXP = 1 << 8,
+    TOPSEL_HEAD_CORNER_ANCHORS = 1 << 9,
+    TOPSEL_HEAD_BOTTOM_ANCHORS = 1 << 10,
+    TOPSEL_HEAD_DIAGONAL = 1 << 11,
+    TOPSEL_HEAD_WEIGHTED = 1 << 12,
+    TOPSEL_HEAD_SINCOS = 1 << 13,
+    TOPSEL_HEAD_FLIP = 1 << 14,
+    TOPSEL_HEAD_BINS = 1 << 15,
+    TOPSEL_HEAD_PEAK = 1 << 16,
+    TOPSEL_HEAD_CLIP = 1 << 17,
+    TOPSEL_HEAD_BOTTOM_OUT = 1 << 18
 };
 
 /* An absent view points at one of the table's constants, so no load needs a test. */
 typedef struct {
-    int64_t offset; /* in bytes, as the strides are */
+    int64_t offset; /* in bytes, as the strides and the gap are */
     topsel_strides strides;
+    int64_t line_gap;
     float scale;
     int32_t zero_point;
     uint32_t slot, format;
@@ -49,16 +60,23 @@ typedef struct {
 
 typedef struct {
     topsel_head_view views[TOPSEL_VALUES];
-    uint32_t rows, classes, first_row, first_label, first_candidate, grid_width;
-    uint32_t all_f32; /* holds for every view but the scores */
+    int64_t bin_stride;
+    uint32_t rows, classes, first_row, first_label, first_candidate;
+    uint32_t given_classes; /* where a row has one score, and `classes` is 1 */
+    uint32_t grid_width;    /* 0 if nothing needs a row's line */
+    uint32_t plain;         /* the row values are all float32, with no gaps between lines */
     float cell[2], origin[2], unit;
 } topsel_head_segment;
 
-/* Lives in device memory that the plan owns, and takes slot 0. */
+/* Starts the device memory that the plan owns, which takes slot 0. The head's arrays follow it. */
 typedef struct {
     topsel_head_segment segments[TOPSEL_HEAD_SEGMENTS];
     float zero, one;
 } topsel_head_table;
+
+TOPSEL_FUNC uint32_t topsel_line_of(uint32_t row, uint32_t grid_width) {
+    return grid_width ? row / grid_width : 0;
+}
 
 /* How a segment's scores are cut into tiles. */
 typedef struct {
@@ -70,17 +88,23 @@ typedef struct {
 typedef struct {
     topsel_score_tiles tiles[TOPSEL_HEAD_SEGMENTS];
     uint32_t first_segment, image_tiles, cells;
-    uint32_t capacity, flags, box_width;
+    uint32_t capacity, image_rows, flags, box_width;
     int32_t ignore;
     uint32_t worst_rank; /* of a score that passes */
-    float least_raw;     /* no lower number activates to a score that passes */
+    float least_score;
+    float least_raw; /* no lower number passes, in a head with neither softmax nor factor */
     float weights[4], clamp, yaw_map[2];
+    uint32_t bins;
+    float bin_period, bin_offset, bin_limit;
+    /* The arrays of the filters. `worst_ranks` has a row of `labels` for each distance bin. */
+    uint32_t worst_ranks, distance_limits, yaw_norms, range, min_side;
+    uint32_t labels, distance_bins;
 } topsel_filter_params;
 
 /* A view with its buffer and image applied. `base` holds a global pointer. */
 typedef struct {
     uint64_t base;
-    int64_t row_stride, class_stride;
+    int64_t row_stride, class_stride, line_gap;
     float scale;
     int32_t zero_point;
     uint32_t format;
@@ -100,5 +124,30 @@ TOPSEL_FUNC topsel_filter_arena topsel_filter_layout(uint32_t cells) {
     arena.hit_count = topsel_arena_take(&arena.bytes, 4);
     return arena;
 }
+
+/* Softmax adds class c to partial sum c % TOPSEL_SOFTMAX_LANES, in rising order. It then adds the
+ * upper half of those to the lower until one is left. */
+enum { TOPSEL_SOFTMAX_LANES = 32 };
+
+typedef struct {
+    float most, sum;
+} topsel_softmax_row;
+
+typedef struct {
+    uint32_t segment, image_rows, workers, rows_adjacent;
+} topsel_softmax_params;
+
+enum { TOPSEL_EXTRA_PIECES = 8 };
+
+typedef struct {
+    topsel_strides from, to;
+    int64_t line_gap;
+    uint32_t first_row, rows, grid_width, channels, bytes;
+} topsel_extra_piece;
+
+typedef struct {
+    topsel_extra_piece pieces[TOPSEL_EXTRA_PIECES];
+    uint32_t piece_count, workers, capacity, max_out;
+} topsel_extra_params;
 
 #endif

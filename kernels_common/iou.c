@@ -4,7 +4,7 @@
 /* A box that is not finite becomes one with no area. */
 TOPSEL_FUNC topsel_shape topsel_load_rotated(topsel_pointer base, topsel_box_tensor tensor,
                                              uint32_t row) {
-    const topsel_overlap_rule rule = {tensor.width, 1, 0.0F, 0.0F};
+    const topsel_overlap_rule rule = {tensor.width, TOPSEL_BY_ROTATED_IOU, 0.0F, 0.0F, 0.0F};
     const topsel_box nothing = {{0}};
     topsel_box box = topsel_load_box(base, tensor, 0, row);
     if (!topsel_box_is_finite(&box))
@@ -25,7 +25,7 @@ TOPSEL_KERNEL void topsel_iou(TOPSEL_PARAMS(topsel_iou_params) params, TOPSEL_BU
     for (uint32_t i = TOPSEL_GROUP_SIZE - 1 - TOPSEL_LOCAL_ID; i < columns; i += TOPSEL_GROUP_SIZE)
         shapes[rows + i] = topsel_load_rotated(TOPSEL_AT(b), params.b, left + i);
     topsel_barrier();
-    const topsel_overlap_rule rule = {TOPSEL_BOX_ROTATED, 1, 0.0F, 0.0F};
+    const topsel_overlap_rule rule = {TOPSEL_BOX_ROTATED, TOPSEL_BY_ROTATED_IOU, 0.0F, 0.0F, 0.0F};
     for (uint32_t pair = TOPSEL_LOCAL_ID; pair < rows * columns; pair += TOPSEL_GROUP_SIZE) {
         const uint32_t row = pair / columns, column = pair - row * columns;
         float overlap = 0.0F;

@@ -6,7 +6,7 @@
 #ifndef TOPSEL_KEPT_INDEX_H
 #define TOPSEL_KEPT_INDEX_H
 
-#include "box_params.h"
+#include "results.h"
 
 #define TOPSEL_NO_LINK 0xFFFFFFFFU
 enum { TOPSEL_LEVEL_BIAS = 32 };
@@ -18,18 +18,29 @@ typedef struct {
     uint32_t bucket_mask;
 } topsel_kept_index;
 
-/* Needs a global barrier before the index is used. */
-TOPSEL_FUNC void topsel_index_clear(const topsel_kept_index *index) {
-    for (uint32_t i = TOPSEL_LOCAL_ID; i <= index->bucket_mask; i += TOPSEL_GROUP_SIZE)
-        index->buckets[i] = TOPSEL_NO_LINK;
+/* An empty index in the step's scratch, which has `room` for each image. It needs a global barrier
+ * before it is used. */
+TOPSEL_FUNC topsel_kept_index topsel_new_index(const topsel_result_buffers *buffers,
+                                               const topsel_ranking *ranking, uint32_t room,
+                                               TOPSEL_LOCAL uint8_t *levels) {
+    TOPSEL_GLOBAL uint32_t *links = TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RESULT_WORDS]) +
+                                    ranking->image * topsel_link_words(room);
+    const topsel_kept_index index = {TOPSEL_AS(topsel_shape, buffers->at[TOPSEL_RESULT_SHAPES]) +
+                                         (uint64_t)ranking->image * room,
+                                     links, links + room,
+                                     TOPSEL_AS_LOCAL(topsel_size_levels, levels),
+                                     topsel_ceil_pow2(TOPSEL_MIN(ranking->size, room)) - 1};
+    for (uint32_t i = TOPSEL_LOCAL_ID; i <= index.bucket_mask; i += TOPSEL_GROUP_SIZE)
+        index.buckets[i] = TOPSEL_NO_LINK;
     if (TOPSEL_LOCAL_ID < TOPSEL_SIZE_LEVELS) {
-        index->levels->least_area[TOPSEL_LOCAL_ID] = TOPSEL_INFINITY_BITS;
-        index->levels->most_area[TOPSEL_LOCAL_ID] = 0;
+        index.levels->least_area[TOPSEL_LOCAL_ID] = TOPSEL_INFINITY_BITS;
+        index.levels->most_area[TOPSEL_LOCAL_ID] = 0;
     }
     if (TOPSEL_LOCAL_ID == 0) {
-        index->levels->lowest = TOPSEL_SIZE_LEVELS;
-        index->levels->highest = 0;
+        index.levels->lowest = TOPSEL_SIZE_LEVELS;
+        index.levels->highest = 0;
     }
+    return index;
 }
 
 TOPSEL_FUNC float topsel_level_side(uint32_t level) {
@@ -73,11 +84,12 @@ TOPSEL_FUNC void topsel_index_add(const topsel_kept_index *index, uint32_t place
                                                  place);
 }
 
-/* IoU is at most the smaller area over the larger. The slack covers rounding. */
+/* IoU is at most the smaller area over the larger. The slack covers rounding. Other measures have
+ * no use for areas. */
 TOPSEL_FUNC bool topsel_level_matters(const topsel_kept_index *index, uint32_t level, float area,
-                                      float threshold) {
+                                      topsel_overlap_rule rule) {
     const uint32_t most = index->levels->most_area[level];
-    const float ratio = threshold * 0.999F;
+    const float ratio = rule.measure <= TOPSEL_BY_ROTATED_IOU ? rule.threshold * 0.999F : 0.0F;
     return most && !(topsel_bits_float(most) < ratio * area) &&
            !(area < ratio * topsel_bits_float(index->levels->least_area[level]));
 }
@@ -102,8 +114,7 @@ TOPSEL_FUNC bool topsel_search_advance(const topsel_kept_index *index, uint32_t 
     } else {
         const float area = topsel_shape_area(shape, rule);
         uint32_t level = search->next_level;
-        while (level <= index->levels->highest &&
-               !topsel_level_matters(index, level, area, rule.threshold))
+        while (level <= index->levels->highest && !topsel_level_matters(index, level, area, rule))
             ++level;
         if (search->linear || level > index->levels->highest)
             return false;
@@ -136,15 +147,15 @@ TOPSEL_FUNC uint32_t topsel_search_next(const topsel_kept_index *index, uint32_t
         const uint32_t place = search->link;
         if (place != TOPSEL_NO_LINK) {
             search->link = search->linear ? place - 1 : index->links[place];
-            if (topsel_bounds_meet(index->shapes[place].bounds, shape->bounds))
+            if (place < kept && topsel_bounds_meet(index->shapes[place].bounds, shape->bounds))
                 found = place;
         }
     }
     return found;
 }
 
-/* Whether any of the `kept` boxes conflicts with `shape`. Searching and comparing take turns, so
- * that work-items in lock-step do the costly comparison together. */
+/* Whether any of the first `kept` boxes conflicts with `shape`. Searching and comparing take turns,
+ * so that work-items in lock-step do the costly comparison together. */
 TOPSEL_FUNC bool topsel_index_conflicts(const topsel_kept_index *index, uint32_t kept,
                                         const topsel_shape *shape, topsel_overlap_rule rule) {
     if (topsel_shape_is_inert(shape))

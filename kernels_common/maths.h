@@ -31,6 +31,10 @@ TOPSEL_FUNC float topsel_clamp(float x, float least, float most) {
     return x < least ? least : (x > most ? most : x);
 }
 
+TOPSEL_FUNC float topsel_sum_of_squares(float a, float b) {
+    return a * a + b * b;
+}
+
 /* For exponents in [-126, 127]. */
 TOPSEL_FUNC float topsel_pow2(int32_t exponent) {
     return topsel_bits_float((uint32_t)(exponent + 127) << 23);
@@ -121,10 +125,41 @@ TOPSEL_FUNC float topsel_exp(float x) {
                             : reduced * topsel_pow2(octave / 2) * topsel_pow2(octave - octave / 2);
 }
 
-/* A result below 2^-126 is +0, so devices that flush denormals agree. */
+/* A computed score below 2^-126 is +0, so devices that flush denormals agree. */
+TOPSEL_FUNC float topsel_flush(float x) {
+    return topsel_magnitude_bits(x) < 0x800000U ? 0.0F : x;
+}
+
+TOPSEL_FUNC float topsel_score_product(float a, float b) {
+    return topsel_flush(topsel_flush(a) * topsel_flush(b));
+}
+
 TOPSEL_FUNC float topsel_sigmoid(float x) {
-    const float result = topsel_divide(1.0F, 1.0F + topsel_exp(-x));
-    return topsel_magnitude_bits(result) < 0x800000U ? 0.0F : result;
+    return topsel_flush(topsel_divide(1.0F, 1.0F + topsel_exp(-x)));
+}
+
+/* For bounds: from 0.01 to 0.08 below the logarithm of a normal number above 0. */
+TOPSEL_FUNC float topsel_log_below(float x) {
+    return ((float)topsel_float_bits(x) * 0x1p-23F - 127.0F) * 0.693147181F - 0.011F;
+}
+
+/* Zeros and infinities give what C's atan2 does. */
+TOPSEL_RARE_FUNC float topsel_atan2(float y, float x) {
+    if (topsel_is_nan(x) || topsel_is_nan(y))
+        return TOPSEL_NAN;
+    const uint32_t rise = topsel_magnitude_bits(y), run = topsel_magnitude_bits(x);
+    const float slope = rise == run ? (float)(rise != 0)
+                                    : topsel_divide(topsel_bits_float(TOPSEL_MIN(rise, run)),
+                                                    topsel_bits_float(TOPSEL_MAX(rise, run)));
+    /* Above tan(pi / 8), the angle is measured from the diagonal. */
+    const bool steep = slope > 0.41421356F;
+    const float t = steep ? topsel_divide(slope - 1.0F, slope + 1.0F) : slope, s = t * t;
+    const float tail = -1.0F / 11 + s * (1.0F / 13 + s * (-1.0F / 15 + s * (1.0F / 17)));
+    const float series = -1.0F / 3 + s * (1.0F / 5 + s * (-1.0F / 7 + s * (1.0F / 9 + s * tail)));
+    float angle = (steep ? TOPSEL_PI / 4 : 0.0F) + (t + t * s * series);
+    angle = rise > run ? TOPSEL_PI / 2 - angle : angle;
+    angle = topsel_float_bits(x) & TOPSEL_SIGN_BIT ? TOPSEL_PI - angle : angle;
+    return topsel_bits_float(topsel_float_bits(angle) | (topsel_float_bits(y) & TOPSEL_SIGN_BIT));
 }
 
 /* The binary digits of 2/pi, 32 to a word, after one word for those before the point. */

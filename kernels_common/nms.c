@@ -5,7 +5,6 @@
  * is settled from its own small conflict matrix, and the boxes it keeps thin the rest. */
 #include "collectives.h"
 #include "kept_index.h"
-#include "results.h"
 
 typedef struct {
     TOPSEL_LOCAL topsel_shape *shapes;
@@ -39,7 +38,7 @@ TOPSEL_FUNC uint32_t topsel_conflict_bits(TOPSEL_LOCAL const topsel_shape *bette
 }
 
 TOPSEL_FUNC void topsel_compare_block(const topsel_block *block, uint32_t members,
-                                      topsel_overlap_rule rule) {
+                                      const topsel_step_params *step, topsel_pointer table) {
     const uint32_t words = topsel_ceil_div(members, 32);
     if (TOPSEL_LOCAL_ID < words)
         block->kept[TOPSEL_LOCAL_ID] = block->dropped[TOPSEL_LOCAL_ID] = 0;
@@ -52,6 +51,7 @@ TOPSEL_FUNC void topsel_compare_block(const topsel_block *block, uint32_t member
         const uint32_t member = band * 32 + task % 32;
         if (member < members) {
             const topsel_shape shape = block->shapes[member];
+            const topsel_overlap_rule rule = topsel_group_rule(step, table, shape.group);
             const uint32_t count = TOPSEL_MIN(member - word * 32, 32U);
             block->conflicts[word * block->capacity + member] =
                 count ? topsel_conflict_bits(block->shapes + word * 32, count, &shape, rule, false)
@@ -96,18 +96,19 @@ TOPSEL_FUNC uint32_t topsel_kept_among(const topsel_block *block, uint32_t membe
 }
 
 /* Moves the kept candidates to the front of the ranking, and returns how many there are. */
-TOPSEL_FUNC uint32_t topsel_suppress_greedy(const topsel_ranking *ranking, uint32_t count,
-                                            uint32_t most_kept, topsel_overlap_rule rule,
+TOPSEL_FUNC uint32_t topsel_suppress_greedy(const topsel_ranking *ranking, uint32_t most_kept,
+                                            const topsel_step_params *step, topsel_pointer table,
                                             const topsel_block *block,
                                             const topsel_kept_index *index,
                                             TOPSEL_LOCAL uint32_t *scan) {
+    const uint32_t count = ranking->size;
     uint32_t kept = 0;
     for (uint32_t base = 0; base < count && kept < most_kept; base += TOPSEL_GROUP_SIZE) {
         const uint64_t number =
             *topsel_ranked(ranking, TOPSEL_MIN(base + TOPSEL_LOCAL_ID, count - 1));
-        const topsel_candidate candidate = ranking->records[(uint32_t)number];
-        topsel_shape shape = topsel_make_shape(&candidate.box, rule);
-        shape.group = candidate.group;
+        topsel_overlap_rule rule;
+        const topsel_shape shape =
+            topsel_candidate_shape(step, table, ranking->records + (uint32_t)number, &rule);
         bool alive = base + TOPSEL_LOCAL_ID < count &&
                      !(kept && topsel_index_conflicts(index, kept, &shape, rule));
         topsel_barrier_global();
@@ -118,7 +119,7 @@ TOPSEL_FUNC uint32_t topsel_suppress_greedy(const topsel_ranking *ranking, uint3
             if (is_member)
                 block->shapes[queue.before] = shape;
             topsel_barrier();
-            topsel_compare_block(block, members, rule);
+            topsel_compare_block(block, members, step, table);
             topsel_settle_block(block, members);
             const uint32_t fresh = topsel_kept_among(block, members);
             if (is_member && (block->kept[queue.before / 32] >> queue.before % 32 & 1)) {
@@ -144,24 +145,17 @@ TOPSEL_FUNC uint32_t topsel_suppress_greedy(const topsel_ranking *ranking, uint3
 
 TOPSEL_KERNEL void topsel_nms_greedy(TOPSEL_RESULT_ARGUMENTS) {
     const topsel_result_buffers buffers = {{TOPSEL_RESULT_POINTERS}};
-    const topsel_greedy_arena arena = topsel_greedy_layout(params.block, TOPSEL_GROUP_SIZE);
-    const uint32_t image = TOPSEL_GROUP_ID, most_kept = topsel_most_kept(&params);
-    const topsel_ranking ranking = topsel_open_ranking(&params, &buffers, image);
-    const uint32_t count = TOPSEL_MIN(ranking.passed, params.max_in);
+    const topsel_wave_arena arena = topsel_wave_layout(params.block, TOPSEL_GROUP_SIZE);
+    const topsel_ranking ranking = topsel_begin_step(&params, &buffers, TOPSEL_GROUP_ID);
     const topsel_block block = {TOPSEL_AS_LOCAL(topsel_shape, TOPSEL_ARENA + arena.shapes),
                                 TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA + arena.conflicts),
                                 TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA + arena.kept),
                                 TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA + arena.dropped),
                                 params.block};
-    TOPSEL_GLOBAL uint32_t *links =
-        TOPSEL_AS(uint32_t, TOPSEL_AT(kept_links)) + image * topsel_link_words(most_kept);
-    const topsel_kept_index index = {
-        TOPSEL_AS(topsel_shape, TOPSEL_AT(kept_shapes)) + (uint64_t)image * most_kept, links,
-        links + most_kept, TOPSEL_AS_LOCAL(topsel_size_levels, TOPSEL_ARENA + arena.levels),
-        topsel_ceil_pow2(TOPSEL_MIN(count, most_kept)) - 1};
-    topsel_index_clear(&index);
+    const topsel_kept_index index =
+        topsel_new_index(&buffers, &ranking, params.most_kept, TOPSEL_ARENA + arena.levels);
     const uint32_t kept =
-        topsel_suppress_greedy(&ranking, count, most_kept, params.rule, &block, &index,
-                               TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA + arena.scan));
-    topsel_write_results(&params, &buffers, &ranking, kept, TOPSEL_LOCAL_ID, TOPSEL_GROUP_SIZE);
+        topsel_suppress_greedy(&ranking, params.most_kept, &params.step, TOPSEL_AT(table), &block,
+                               &index, TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA + arena.scan));
+    topsel_end_step(&params, &buffers, &ranking, kept, TOPSEL_LOCAL_ID, TOPSEL_GROUP_SIZE);
 }

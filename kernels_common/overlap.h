@@ -1,115 +1,13 @@
-/* How much two boxes overlap. */
+/* How much two boxes overlap, and whether they conflict. */
 #ifndef TOPSEL_OVERLAP_H
 #define TOPSEL_OVERLAP_H
 
-#include "maths.h"
-
-/* A box in any of its forms: x1 y1 x2 y2, cx cy w h yaw, or x y z dx dy dz yaw. */
-enum { TOPSEL_BOX_2D = 4, TOPSEL_BOX_ROTATED = 5, TOPSEL_BOX_3D = 7 };
-typedef struct {
-    float at[TOPSEL_BOX_3D];
-} topsel_box;
-
-typedef struct {
-    uint32_t box_width;
-    uint32_t rotated; /* else corners, or hulls, are compared */
-    float pixel_offset;
-    float threshold;
-} topsel_overlap_rule;
-
-typedef struct TOPSEL_ALIGNED(16) {
-    float x1, y1, x2, y2;
-} topsel_bounds;
-
-/* A box prepared for comparison. Shapes whose bounds do not meet have an overlap of exactly 0,
- * and a shape that overlaps nothing has empty bounds. */
-typedef struct {
-    topsel_bounds bounds;
-    float x, y;         /* the least corner; the centre, if rotated */
-    float u, v;         /* the greatest corner; the sides, if rotated */
-    float sine, cosine; /* if rotated */
-    uint64_t group;
-} topsel_shape;
-
-TOPSEL_FUNC bool topsel_box_is_finite(const topsel_box *box) {
-    bool finite = true;
-    TOPSEL_UNROLL
-    for (int i = 0; i < TOPSEL_BOX_3D; ++i)
-        finite = finite && topsel_is_finite(box->at[i]);
-    return finite;
-}
-
-TOPSEL_FUNC bool topsel_bounds_meet(topsel_bounds a, topsel_bounds b) {
-    return (a.x1 <= b.x2) & (b.x1 <= a.x2) & (a.y1 <= b.y2) & (b.y1 <= a.y2);
-}
-
-TOPSEL_FUNC float topsel_shape_area(const topsel_shape *shape, topsel_overlap_rule rule) {
-    return rule.rotated ? shape->u * shape->v
-                        : (shape->u - shape->x + rule.pixel_offset) *
-                              (shape->v - shape->y + rule.pixel_offset);
-}
-
-TOPSEL_FUNC bool topsel_shape_is_inert(const topsel_shape *shape) {
-    return shape->bounds.x1 > shape->bounds.x2;
-}
-
-/* A finite box of 5 or 7 numbers as a rotated shape, bounded by its hull. */
-TOPSEL_FUNC topsel_shape topsel_turned_shape(const topsel_box *box, topsel_overlap_rule rule) {
-    const bool solid = rule.box_width == TOPSEL_BOX_3D;
-    const float w = topsel_abs(solid ? box->at[3] : box->at[2]);
-    const float h = topsel_abs(solid ? box->at[4] : box->at[3]);
-    const topsel_turn turn = topsel_sincos(solid ? box->at[6] : box->at[4]);
-    /* Far wider than the rounding of the rotated overlap, so the bounds never decide. */
-    const float margin = rule.rotated ? (w + h) * 1e-4F : 0.0F;
-    const float reach_x = (topsel_abs(w * turn.cosine) + topsel_abs(h * turn.sine)) * 0.5F + margin;
-    const float reach_y = (topsel_abs(w * turn.sine) + topsel_abs(h * turn.cosine)) * 0.5F + margin;
-    const float x = box->at[0], y = box->at[1];
-    const topsel_shape shape = {{x - reach_x, y - reach_y, x + reach_x, y + reach_y},
-                                x,
-                                y,
-                                w,
-                                h,
-                                turn.sine,
-                                turn.cosine,
-                                0};
-    return shape;
-}
-
-/* `box` is finite. */
-TOPSEL_FUNC topsel_shape topsel_make_shape(const topsel_box *box, topsel_overlap_rule rule) {
-    topsel_shape shape = {{TOPSEL_MIN(box->at[0], box->at[2]), TOPSEL_MIN(box->at[1], box->at[3]),
-                           TOPSEL_MAX(box->at[0], box->at[2]), TOPSEL_MAX(box->at[1], box->at[3])},
-                          0,
-                          0,
-                          0,
-                          0,
-                          0,
-                          0,
-                          0};
-    if (rule.box_width != TOPSEL_BOX_2D)
-        shape = topsel_turned_shape(box, rule);
-    if (!rule.rotated) {
-        shape.x = shape.bounds.x1;
-        shape.y = shape.bounds.y1;
-        shape.u = shape.bounds.x2;
-        shape.v = shape.bounds.y2;
-        shape.bounds.x2 += rule.pixel_offset;
-        shape.bounds.y2 += rule.pixel_offset;
-    }
-    const float area = topsel_shape_area(&shape, rule);
-    if (!(area > 0.0F && topsel_is_finite(area) &&
-          topsel_is_finite(shape.bounds.x2 - shape.bounds.x1) &&
-          topsel_is_finite(shape.bounds.y2 - shape.bounds.y1))) {
-        shape.bounds.x1 = shape.bounds.y1 = TOPSEL_INFINITY;
-        shape.bounds.x2 = shape.bounds.y2 = -TOPSEL_INFINITY;
-    }
-    return shape;
-}
+#include "shapes.h"
 
 TOPSEL_FUNC float topsel_upright_intersection(const topsel_shape *a, const topsel_shape *b,
                                               float pixel_offset) {
-    const float w = TOPSEL_MIN(a->u, b->u) - TOPSEL_MAX(a->x, b->x) + pixel_offset;
-    const float h = TOPSEL_MIN(a->v, b->v) - TOPSEL_MAX(a->y, b->y) + pixel_offset;
+    const float w = TOPSEL_MIN(a->u, b->u) - TOPSEL_MAX(a->bounds.x1, b->bounds.x1) + pixel_offset;
+    const float h = TOPSEL_MIN(a->v, b->v) - TOPSEL_MAX(a->bounds.y1, b->bounds.y1) + pixel_offset;
     return w > 0.0F && h > 0.0F ? w * h : 0.0F;
 }
 
@@ -132,13 +30,20 @@ TOPSEL_FUNC float topsel_clamped_edge(float x0, float y0, float x1, float y1, fl
     return topsel_divide(weighted, high - low) * (to - from);
 }
 
+/* A box is the same after half a turn, and parallel boxes must stay exactly parallel. */
+TOPSEL_FUNC topsel_turn topsel_turn_between(const topsel_shape *a, const topsel_shape *b) {
+    const float sine = b->sine * a->cosine - b->cosine * a->sine;
+    const topsel_turn turn = {sine,
+                              sine == 0.0F ? 1.0F : b->cosine * a->cosine + b->sine * a->sine};
+    return turn;
+}
+
 /* Clips b against a in a's own frame, where a is an upright rectangle round the origin. */
 TOPSEL_FUNC float topsel_rotated_intersection(const topsel_shape *a, const topsel_shape *b) {
     const float dx = b->x - a->x, dy = b->y - a->y;
     const float x = dx * a->cosine + dy * a->sine, y = dy * a->cosine - dx * a->sine;
-    const float sine = b->sine * a->cosine - b->cosine * a->sine;
-    /* A box is the same after half a turn, and parallel boxes must stay exactly parallel. */
-    const float cosine = sine == 0.0F ? 1.0F : b->cosine * a->cosine + b->sine * a->sine;
+    const topsel_turn turn = topsel_turn_between(a, b);
+    const float sine = turn.sine, cosine = turn.cosine;
     const float aw = a->u * 0.5F, ah = a->v * 0.5F, bw = b->u * 0.5F, bh = b->v * 0.5F;
     const float s = topsel_abs(sine), c = topsel_abs(cosine);
     const bool separated = topsel_abs(x) >= aw + (bw * c + bh * s) ||
@@ -162,13 +67,65 @@ TOPSEL_FUNC float topsel_rotated_intersection(const topsel_shape *a, const topse
     return area;
 }
 
-/* Intersection over union, in [0, 1]. `a` is the better-ranked box. */
+/* What probiou needs of a box: its sides, and the way to the other centre in its own frame. */
+typedef struct {
+    float w, h, along, across;
+} topsel_gaussian;
+
+TOPSEL_FUNC topsel_gaussian topsel_gaussian_of(const topsel_shape *shape, float dx, float dy) {
+    const topsel_gaussian made = {shape->u, shape->v, dx * shape->cosine + dy * shape->sine,
+                                  dy * shape->cosine - dx * shape->sine};
+    return made;
+}
+
+TOPSEL_FUNC topsel_gaussian topsel_scaled_gaussian(topsel_gaussian g, float scale) {
+    const topsel_gaussian scaled = {g.w * scale, g.h * scale, g.along * scale, g.across * scale};
+    return scaled;
+}
+
+/* The Bhattacharyya coefficient. `sine` and `cosine` are of the angle between the boxes. Every sum
+ * is of squares, so nothing cancels, and identical boxes give exactly 1. */
+TOPSEL_RARE_FUNC float topsel_affinity(topsel_gaussian a, topsel_gaussian b, float sine,
+                                       float cosine) {
+    /* A power of two that keeps fourth powers in range. */
+    const uint32_t longest =
+        topsel_float_bits(TOPSEL_MAX(TOPSEL_MAX(a.w, a.h), TOPSEL_MAX(b.w, b.h)));
+    const float scale = topsel_pow2(127 - (int32_t)TOPSEL_MIN(longest >> 23, 253U));
+    a = topsel_scaled_gaussian(a, scale);
+    b = topsel_scaled_gaussian(b, scale);
+    const float determinant = topsel_sum_of_squares(a.w * a.h, b.w * b.h) +
+                              (topsel_sum_of_squares(a.w * b.h, b.w * a.h) * (cosine * cosine) +
+                               topsel_sum_of_squares(a.w * b.w, a.h * b.h) * (sine * sine));
+    const float apart = topsel_divide(topsel_sum_of_squares(a.h * a.along, a.w * a.across) +
+                                          topsel_sum_of_squares(b.h * b.along, b.w * b.across),
+                                      determinant);
+    /* Never the greater but for rounding. Taking it keeps a shape's bounds safe however thin. */
+    const float least =
+        topsel_divide(topsel_sum_of_squares(a.along, a.across),
+                      topsel_sum_of_squares(a.w, a.h) + topsel_sum_of_squares(b.w, b.h));
+    const float alike = topsel_divide(4.0F * ((a.w * a.h) * (b.w * b.h)), determinant);
+    const float affinity =
+        topsel_exp(-3.0F * TOPSEL_MAX(apart, least)) * topsel_sqrt(TOPSEL_MIN(alike, 1.0F));
+    return topsel_is_nan(affinity) ? 0.0F : affinity;
+}
+
+TOPSEL_FUNC float topsel_shape_affinity(const topsel_shape *a, const topsel_shape *b) {
+    const float dx = b->x - a->x, dy = b->y - a->y;
+    const topsel_turn turn = topsel_turn_between(a, b);
+    return topsel_affinity(topsel_gaussian_of(a, dx, dy), topsel_gaussian_of(b, dx, dy), turn.sine,
+                           turn.cosine);
+}
+
+/* In [0, 1], for any metric but distance. `a` is the better-ranked box. */
 TOPSEL_FUNC float topsel_overlap(const topsel_shape *a, const topsel_shape *b,
                                  topsel_overlap_rule rule) {
     if (topsel_shape_is_inert(a) || topsel_shape_is_inert(b))
         return 0.0F;
-    const float raw = rule.rotated ? topsel_rotated_intersection(a, b)
-                                   : topsel_upright_intersection(a, b, rule.pixel_offset);
+    if (rule.measure == TOPSEL_BY_PROBIOU)
+        return 1.0F - topsel_sqrt(1.0F - topsel_shape_affinity(a, b));
+    const float raw = rule.measure == TOPSEL_BY_ROTATED_IOU
+                          ? topsel_rotated_intersection(a, b)
+                          : topsel_upright_intersection(a, b, rule.pixel_offset);
     const float area_a = topsel_shape_area(a, rule), area_b = topsel_shape_area(b, rule);
     const float smaller = TOPSEL_MIN(area_a, area_b), sum = area_a + area_b;
     if (!(raw > 0.0F && topsel_is_finite(raw) && topsel_is_finite(sum)))
@@ -177,9 +134,22 @@ TOPSEL_FUNC float topsel_overlap(const topsel_shape *a, const topsel_shape *b,
     return topsel_divide(intersection, sum - intersection);
 }
 
+TOPSEL_FUNC float topsel_squared_distance(const topsel_shape *a, const topsel_shape *b) {
+    return topsel_sum_of_squares(b->x - a->x, b->y - a->y);
+}
+
+TOPSEL_FUNC bool topsel_are_rivals(const topsel_shape *a, const topsel_shape *b,
+                                   topsel_overlap_rule rule) {
+    return a->group == b->group && topsel_squared_distance(a, b) <= rule.squared_reach;
+}
+
 TOPSEL_FUNC bool topsel_conflict(const topsel_shape *better, const topsel_shape *worse,
                                  topsel_overlap_rule rule) {
-    return better->group == worse->group && topsel_overlap(better, worse, rule) > rule.threshold;
+    if (!topsel_are_rivals(better, worse, rule))
+        return false;
+    return rule.measure == TOPSEL_BY_DISTANCE
+               ? topsel_squared_distance(better, worse) < rule.threshold * rule.threshold
+               : topsel_overlap(better, worse, rule) > rule.threshold;
 }
 
 #endif

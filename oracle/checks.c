@@ -172,17 +172,20 @@ bool check_gather(test_rig *rig, rig_array *indices, rig_array *const *tables, i
 }
 
 bool check_nms(test_rig *rig, nms_case *c) {
+    if (c->labels && c->options.stage.scope == TOPSEL_SCOPE_ALL)
+        c->options.stage.scope = TOPSEL_SCOPE_CLASS;
     topsel_nms_options options = c->options;
     const int64_t *shape = c->boxes->expected.shape;
     const int batched = c->boxes->expected.rank == 3;
     const int64_t max_out = options.max_out == TOPSEL_UNLIMITED ? shape[batched] : options.max_out;
     c->indices = rig_new(rig, "indices", options.index_type, 1 + batched,
                          (int64_t[]){shape[0], max_out} + !batched);
+    c->kept_scores =
+        rig_new(rig, "kept_scores", TOPSEL_F32, 1 + batched, c->indices->expected.shape);
     c->count = rig_new(rig, "count", TOPSEL_I32, batched, shape);
     c->passed = rig_new(rig, "passed", TOPSEL_I32, batched, shape);
     options.boxes = rig_tensor(c->boxes);
     options.score_type = c->scores->expected.type;
-    options.stage.scope = c->labels ? TOPSEL_SCOPE_CLASS : TOPSEL_SCOPE_ALL;
     options.label_type = c->labels ? c->labels->expected.type : TOPSEL_I32;
     options.length_type = c->lengths ? c->lengths->expected.type : TOPSEL_I32;
     options.switches = rig->switches;
@@ -193,17 +196,18 @@ bool check_nms(test_rig *rig, nms_case *c) {
     args.labels = rig_data(c->labels);
     args.lengths = rig_data(c->lengths);
     args.indices = c->indices->data;
+    args.kept_scores = c->kept_scores->data;
     args.count = c->count->data;
     args.passed = c->passed->data;
     if (c->slack) {
         options.boxes.shape[0] += batched;
         options.boxes.shape[batched] += c->slack;
         options.max_out = max_out + c->slack;
-        options.stage.overlap = 1 - options.stage.overlap;
+        options.stage.overlap = 1;
         args.batch = batched ? &shape[0] : NULL;
         args.n = &shape[batched];
         args.max_out = &max_out;
-        args.overlap = &c->options.stage.overlap;
+        args.overlap = options.stage.group_overlaps ? NULL : &c->options.stage.overlap;
     }
     topsel_buffer workspace;
     if (!rig_ok(rig, topsel_nms_plan(rig->context, &options, &rig->plan)) ||
@@ -215,7 +219,8 @@ bool check_nms(test_rig *rig, nms_case *c) {
     oracle_nms(&c->options,
                &(oracle_nms_inputs){rig_host(c->boxes), rig_host(c->scores), rig_host(c->labels),
                                     rig_host(c->lengths)},
-               &(oracle_results){.indices = rig_host(c->indices),
+               &(oracle_results){.scores = rig_host(c->kept_scores),
+                                 .indices = rig_host(c->indices),
                                  .count = rig_host(c->count),
                                  .passed = rig_host(c->passed)});
     return finish(rig);
@@ -265,6 +270,20 @@ static void make_head_outputs(test_rig *rig, head_case *c, const topsel_head *he
     args->indices = c->indices->data;
     args->count = c->count->data;
     args->passed = c->passed->data;
+    for (int e = 0; e < TOPSEL_MAX_EXTRAS; ++e) {
+        c->extras[e] = NULL;
+        for (int i = 0; head->extra_channels[e] && i < c->tensor_count; ++i)
+            if (strcmp(c->tensors[i].name, head->segments[0].extras[e].tensor) == 0)
+                c->extras[e] = rig_new(rig, "extras", c->tensors[i].tensor.type,
+                                       RIG_SHAPE(shape[0], shape[1], head->extra_channels[e]));
+        args->extras[e] = rig_data(c->extras[e]);
+    }
+    const bool triples = head->layout == TOPSEL_LAYOUT_TRIPLES;
+    c->triples =
+        triples ? rig_new(rig, "triples", TOPSEL_I64, RIG_SHAPE(shape[0] * shape[1], 3)) : NULL;
+    c->total = triples ? rig_new(rig, "total", TOPSEL_I64, RIG_SHAPE(1)) : NULL;
+    args->triples = rig_data(c->triples);
+    args->total = rig_data(c->total);
 }
 
 bool check_head(test_rig *rig, head_case *c) {
@@ -272,12 +291,14 @@ bool check_head(test_rig *rig, head_case *c) {
     c->head.tensor_count = c->tensor_count;
     c->head.switches = rig->switches;
     topsel_head run = c->head;
+    if (!rig_ok(rig, topsel_head_max_out(&c->head, &run.max_out)))
+        return false;
     run.stage_count *= !c->decode_only;
     if (c->overrides) {
         run.batch = (run.batch + 1) / 2;
-        c->head.max_out += 5;
+        c->head.max_out = run.max_out + 5;
         c->head.threshold = 0.9F;
-        c->head.stages[0].overlap = 1;
+        c->head.stages[0].overlap = c->head.stages[1].overlap = 1;
     }
     topsel_buffer buffers[RIG_MAX_ARRAYS], workspace;
     const uint8_t *memory[RIG_MAX_ARRAYS];
@@ -291,8 +312,9 @@ bool check_head(test_rig *rig, head_case *c) {
     if (c->overrides) {
         args.batch = &run.batch;
         args.max_out = &run.max_out;
-        args.threshold = &run.threshold;
-        args.overlap[0] = run.stage_count ? &run.stages[0].overlap : NULL;
+        args.threshold = run.threshold_table ? NULL : &run.threshold;
+        for (int i = 0; i < run.stage_count; ++i)
+            args.overlap[i] = run.stages[i].group_overlaps ? NULL : &run.stages[i].overlap;
     }
     if (!rig_ok(rig, (c->decode_only ? topsel_decode_plan
                                      : topsel_detect_plan)(rig->context, &c->head, &rig->plan)) ||
@@ -300,8 +322,16 @@ bool check_head(test_rig *rig, head_case *c) {
         !rig_ok(rig, (c->decode_only ? topsel_decode_run : topsel_detect_run)(rig->plan, &args,
                                                                               workspace, NULL)))
         return false;
-    oracle_detect(&run, memory,
-                  &(oracle_results){rig_host(c->boxes), rig_host(c->scores), rig_host(c->labels),
-                                    rig_host(c->indices), rig_host(c->count), rig_host(c->passed)});
+    oracle_results results = {rig_host(c->boxes),
+                              rig_host(c->scores),
+                              rig_host(c->labels),
+                              rig_host(c->indices),
+                              rig_host(c->count),
+                              rig_host(c->passed),
+                              .triples = rig_host(c->triples),
+                              rig_host(c->total)};
+    for (int e = 0; e < TOPSEL_MAX_EXTRAS; ++e)
+        results.extras[e] = rig_host(c->extras[e]);
+    oracle_detect(&run, memory, &results);
     return finish(rig);
 }

@@ -34,7 +34,7 @@ typedef struct {
     rig_array *boxes, *scores, *labels, *lengths;
     int64_t slack;
     bool no_oracle; /* for inputs too large for it: the caller checks the results */
-    rig_array *indices, *count, *passed;
+    rig_array *indices, *kept_scores, *count, *passed;
 } nms_case;
 bool check_nms(test_rig *rig, nms_case *c);
 
@@ -49,6 +49,7 @@ typedef struct {
     bool decode_only;
     bool overrides; /* the plan has another batch, max_out and thresholds than the run */
     rig_array *boxes, *scores, *labels, *indices, *count, *passed;
+    rig_array *extras[TOPSEL_MAX_EXTRAS], *triples, *total;
 } head_case;
 
 /* Makes an array one of the case's tensors, under the array's name. */
@@ -70,6 +71,17 @@ void fill_keys(test_rig *rig, rig_array *keys, key_pattern pattern);
 
 /* Boxes in clusters round `objects` things, with clutter and a few that are degenerate. */
 void fill_boxes(test_rig *rig, rig_array *boxes, int64_t objects);
+
+enum { RANDOM_STAGE_GROUPS = 64 };
+typedef struct {
+    float overlaps[RANDOM_STAGE_GROUPS];
+    int32_t map[RANDOM_STAGE_GROUPS];
+} stage_tables;
+
+/* Draws all of a stage but its scope. It has tables only for `groups` up to RANDOM_STAGE_GROUPS,
+ * and a soft rule only if `small`, since that takes quadratic time. */
+void draw_stage(test_rig *rig, topsel_stage *stage, bool turned, int64_t groups, bool small,
+                stage_tables *tables);
 
 /* The case table. Each draws a case of up to about `size` elements from the rig's seed. */
 typedef struct {

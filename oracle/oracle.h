@@ -23,6 +23,7 @@ void oracle_gather(const host_array *table, const host_array *indices, const hos
 
 typedef struct {
     const host_array *boxes, *scores, *labels, *indices, *count, *passed;
+    const host_array *extras[TOPSEL_MAX_EXTRAS], *triples, *total;
 } oracle_results;
 
 typedef struct {

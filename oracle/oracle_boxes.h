@@ -8,13 +8,17 @@
 typedef struct {
     long double score;
     topsel_box box;
-    int64_t source, label, group;
+    int64_t source, label, segment;
 } oracle_box;
 
-/* Sorts and caps the boxes, moves those that `stage` keeps to the front, and returns how many
- * that is. A NULL stage keeps all. */
-int64_t oracle_select(oracle_box *boxes, int64_t count, int64_t width, int64_t pre_nms_max,
-                      const topsel_stage *stage, int64_t max_out);
+void oracle_sort_boxes(oracle_box *boxes, int64_t count);
+
+/* These two take sorted boxes, move those that they keep to the front, and return how many that
+ * is. `stage` gives the cap its class map. A stage may stop once it has kept `enough`. */
+int64_t oracle_cap(oracle_box *boxes, int64_t count, int64_t cap, topsel_scope scope,
+                   const topsel_stage *stage);
+int64_t oracle_stage(oracle_box *boxes, int64_t count, int64_t width, const topsel_stage *stage,
+                     int64_t enough);
 
 void oracle_report(const oracle_results *results, int64_t image, const oracle_box *kept,
                    int64_t count, int64_t passed, int64_t max_out);

@@ -8,21 +8,31 @@ typedef struct {
     const uint8_t *const *buffers;
     const topsel_segment *segment;
     int64_t image, row, class_index;
+    float most, sum; /* of the row, for softmax */
 } place;
+
+static const topsel_head_tensor *tensor_of(const place *at, const topsel_view *view) {
+    const topsel_head_tensor *tensor = at->head->tensors;
+    while (strcmp(tensor->name, view->tensor) != 0)
+        ++tensor;
+    return tensor;
+}
+
+static const uint8_t *element_of(const place *at, const topsel_view *view, int64_t step) {
+    const topsel_head_tensor *tensor = tensor_of(at, view);
+    const int64_t gap = view->line_gap ? at->row / at->segment->grid_width * view->line_gap : 0;
+    const int64_t element = view->offset + at->image * view->image_stride +
+                            at->row * view->row_stride + gap + step * view->class_stride;
+    return at->buffers[tensor - at->head->tensors] +
+           element * (int64_t)topsel_type_size(tensor->tensor.type);
+}
 
 static float read_view(const place *at, const topsel_view *view, int64_t step) {
     if (!view->tensor)
         return 0;
-    int index = 0;
-    while (strcmp(at->head->tensors[index].name, view->tensor) != 0)
-        ++index;
-    const topsel_head_tensor *tensor = &at->head->tensors[index];
-    const topsel_type type = tensor->tensor.type;
-    const int64_t element = view->offset + at->image * view->image_stride +
-                            at->row * view->row_stride + step * view->class_stride;
-    const float value =
-        (float)number_read(at->buffers[index] + element * (int64_t)topsel_type_size(type), type);
-    if (type_is_float(type))
+    const topsel_head_tensor *tensor = tensor_of(at, view);
+    const float value = (float)number_read(element_of(at, view, step), tensor->tensor.type);
+    if (type_is_float(tensor->tensor.type))
         return value;
     return (value - (float)tensor->zero_point) * (tensor->scale == 0 ? 1 : tensor->scale);
 }
@@ -31,11 +41,45 @@ static float field(const place *at, int name) {
     return read_view(at, &at->segment->views[name], at->class_index);
 }
 
+static place in_row(place at, int64_t row) {
+    enum { LANES = 32 };
+    at.row = row;
+    if (at.head->activation != TOPSEL_ACTIVATION_SOFTMAX)
+        return at;
+    const topsel_view *scores = &at.segment->views[TOPSEL_FIELD_SCORES];
+    float sums[LANES] = {0};
+    at.most = -INFINITY;
+    for (int64_t c = 0; c < at.segment->classes; ++c)
+        at.most = fmaxf(at.most, read_view(&at, scores, c));
+    for (int64_t c = 0; c < at.segment->classes; ++c)
+        sums[c % LANES] += topsel_flush(topsel_exp(read_view(&at, scores, c) - at.most));
+    for (int half = LANES / 2; half; half /= 2)
+        for (int lane = 0; lane < half; ++lane)
+            sums[lane] += sums[half + lane];
+    at.sum = sums[0];
+    return at;
+}
+
+static int64_t ignored_label(const topsel_head *head) {
+    int64_t last = 0;
+    for (int i = 0; head->ignore == TOPSEL_IGNORE_LAST && i < head->segment_count; ++i)
+        last = TOPSEL_MAX(last, head->segments[i].first_label + head->segments[i].classes - 1);
+    return head->ignore == TOPSEL_IGNORE_LAST ? last : head->ignore;
+}
+
 static float score_of(const place *at) {
-    const float raw = field(at, TOPSEL_FIELD_SCORES);
-    if (at->segment->first_label + at->class_index == at->head->ignore)
+    float score = field(at, TOPSEL_FIELD_SCORES);
+    if (at->segment->first_label + at->class_index == ignored_label(at->head))
         return NAN;
-    return at->head->activation == TOPSEL_ACTIVATION_SIGMOID ? topsel_sigmoid(raw) : raw;
+    if (at->head->activation == TOPSEL_ACTIVATION_SIGMOID)
+        score = topsel_sigmoid(score);
+    if (at->head->activation == TOPSEL_ACTIVATION_SOFTMAX)
+        score = topsel_flush(topsel_flush(topsel_exp(score - at->most)) / at->sum);
+    bool factored = false;
+    for (int i = 0; i < at->head->segment_count; ++i)
+        factored |= at->head->segments[i].views[TOPSEL_FIELD_FACTOR].tensor != NULL;
+    const bool own = at->segment->views[TOPSEL_FIELD_FACTOR].tensor;
+    return factored ? topsel_score_product(score, own ? field(at, TOPSEL_FIELD_FACTOR) : 1) : score;
 }
 
 typedef struct {
@@ -90,44 +134,113 @@ static int64_t box_width(const topsel_head *head) {
     return head->yaw == TOPSEL_YAW_NONE ? 4 : 5;
 }
 
-static topsel_box decode_box(const place *at) {
+static float decode_yaw(const place *at) {
+    const topsel_head *head = at->head;
+    const topsel_view *view = &at->segment->views[TOPSEL_FIELD_DIRECTION];
+    const int bins = head->direction == TOPSEL_DIRECTION_BINS ? head->direction_bins : 2;
+    int bin = 0;
+    for (int other = 1; other < bins; ++other)
+        bin = read_view(at, view, other) > read_view(at, view, bin) ? other : bin;
+    float yaw = field(at, TOPSEL_FIELD_YAW) + field(at, TOPSEL_FIELD_ANCHOR_YAW);
+    if (head->yaw == TOPSEL_YAW_SINCOS)
+        yaw = topsel_atan2(field(at, TOPSEL_FIELD_YAW), field(at, TOPSEL_FIELD_YAW_COS));
+    if (head->direction == TOPSEL_DIRECTION_FLIP && bin == 0)
+        yaw += TOPSEL_PI;
+    if (head->direction == TOPSEL_DIRECTION_BINS) {
+        const float period = 2 * TOPSEL_PI / (float)bins, v = yaw - head->direction_offset;
+        yaw = v - floorf(v / period + head->direction_limit) * period + head->direction_offset +
+              (float)bin * period;
+    }
+    return head->yaw_map[0] * yaw + head->yaw_map[1];
+}
+
+/* Also gives the centre. */
+static topsel_box decode_box(const place *at, float centre[3]) {
     const topsel_head *head = at->head;
     if (head->coding == TOPSEL_CODING_NONE)
         return (topsel_box){{0}};
     const extent x = decode_axis(at, 0), y = decode_axis(at, 1), z = decode_axis(at, 2);
-    const topsel_view *bins = &at->segment->views[TOPSEL_FIELD_DIRECTION];
-    float yaw = field(at, TOPSEL_FIELD_YAW) + field(at, TOPSEL_FIELD_ANCHOR_YAW);
-    if (head->direction == TOPSEL_DIRECTION_FLIP &&
-        !(read_view(at, bins, 1) > read_view(at, bins, 0)))
-        yaw += TOPSEL_PI;
-    yaw = head->yaw_map[0] * yaw + head->yaw_map[1];
+    const bool corners = box_width(head) == 4;
+    centre[0] = corners ? x.low / 2 + x.high / 2 : x.centre;
+    centre[1] = corners ? y.low / 2 + y.high / 2 : y.centre;
+    centre[2] = z.centre;
     if (box_width(head) == 7)
         return (topsel_box){{x.centre, y.centre, head->z_out == TOPSEL_Z_BOTTOM ? z.low : z.centre,
-                             x.size, y.size, z.size, yaw}};
+                             x.size, y.size, z.size, decode_yaw(at)}};
     if (box_width(head) == 5)
-        return (topsel_box){{x.centre, y.centre, x.size, y.size, yaw}};
+        return (topsel_box){{x.centre, y.centre, x.size, y.size, decode_yaw(at)}};
     return (topsel_box){{x.low, y.low, x.high, y.high}};
+}
+
+static bool reaches(const topsel_head *head, float score, float threshold) {
+    return score > threshold || ((head->inclusive || threshold == -INFINITY) && score == threshold);
+}
+
+static bool passes_table(const topsel_head *head, const oracle_box *candidate,
+                         const float centre[3]) {
+    int bin = 0;
+    while (head->distance_limits &&
+           !(head->distance_limits[bin] > sqrtf(centre[0] * centre[0] + centre[1] * centre[1])))
+        if (++bin == head->distance_bins)
+            return false;
+    return !head->threshold_table ||
+           reaches(head, (float)candidate->score,
+                   head->threshold_table[bin * head->table_labels + candidate->label]);
+}
+
+static bool is_peak(const place *at, float score) {
+    const int64_t width = at->segment->grid_width, x = at->row % width, y = at->row / width;
+    for (int64_t j = TOPSEL_MAX(y - 1, 0); j <= y + 1 && j < at->segment->grid_height; ++j) {
+        for (int64_t i = TOPSEL_MAX(x - 1, 0); i <= x + 1 && i < width; ++i) {
+            const place near = in_row(*at, j * width + i);
+            if (score_of(&near) > score)
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool passes_box_filters(const place *at, oracle_box *candidate, const float centre[3]) {
+    const topsel_head *head = at->head;
+    const int64_t width = box_width(head);
+    float *box = candidate->box.at;
+    bool good = topsel_box_is_finite(&candidate->box);
+    const place image = {head, at->buffers, .image = at->image};
+    for (int i = 0; head->clip == TOPSEL_CLIP_BEFORE && width == 4 && i < 4; ++i)
+        box[i] = topsel_clamp(box[i], 0, read_view(&image, &head->image, 4 + i % 2));
+    for (int i = 0; head->range && i < (width == 7 ? 3 : 2); ++i)
+        good &= centre[i] >= head->range[i] && centre[i] <= head->range[3 + i];
+    for (int i = 0; head->min_side && i < 2; ++i)
+        good &= (width == 4 ? box[2 + i] - box[i] : box[width / 2 + i]) >= *head->min_side;
+    const float sine = field(at, TOPSEL_FIELD_YAW), cosine = field(at, TOPSEL_FIELD_YAW_COS);
+    return good && (!head->yaw_norm ||
+                    sqrtf(sine * sine + cosine * cosine) >= head->yaw_norm[candidate->label]);
 }
 
 /* Stores the candidate, and says whether it passes. */
 static bool consider(const place *at, int64_t source, oracle_box *candidate) {
     const topsel_head *head = at->head;
     const float score = score_of(at);
-    const bool inclusive = head->inclusive || head->threshold == -INFINITY;
-    if (!(score > head->threshold || (inclusive && score == head->threshold)))
+    if (!reaches(head, score, head->threshold_table ? -INFINITY : head->threshold))
         return false;
+    float centre[3] = {0};
     *candidate =
-        (oracle_box){score, decode_box(at), source, at->segment->first_label + at->class_index, 0};
-    if (head->stages[0].scope == TOPSEL_SCOPE_CLASS)
-        candidate->group = candidate->label;
-    if (head->stages[0].scope == TOPSEL_SCOPE_SEGMENT)
-        candidate->group = at->segment - head->segments;
+        (oracle_box){score, decode_box(at, centre), source,
+                     at->segment->first_label + at->class_index, at->segment - head->segments};
     const bool masked =
         at->segment->views[TOPSEL_FIELD_MASK].tensor && field(at, TOPSEL_FIELD_MASK) == 0;
-    return !masked && topsel_box_is_finite(&candidate->box);
+    return !masked && passes_table(head, candidate, centre) &&
+           passes_box_filters(at, candidate, centre) && (!head->peak || is_peak(at, score));
 }
 
 static int64_t consider_row(place at, int64_t source, oracle_box *candidates) {
+    if (at.head->mode == TOPSEL_MODE_GIVEN) {
+        const float label = topsel_flush(field(&at, TOPSEL_FIELD_LABEL));
+        if (!(label >= 0 && label < (float)at.segment->classes))
+            return 0;
+        at.class_index = (int64_t)label;
+        return consider(&at, source, candidates);
+    }
     int64_t passed = 0, best = 0;
     float best_score = NAN;
     for (at.class_index = 0; at.class_index < at.segment->classes; ++at.class_index) {
@@ -155,25 +268,76 @@ static void undo_letterbox(const place *at, topsel_box *box) {
     }
 }
 
+static void copy_extra(place at, int extra, const oracle_box *kept, int64_t count,
+                       const host_array *output) {
+    const int64_t slots = output->shape[1], channels = output->shape[2];
+    for (int64_t i = 0; i < slots * channels; ++i) {
+        uint8_t *to = array_at(output, at.image * slots * channels + i);
+        memset(to, 0, output->element_bytes);
+        if (i / channels >= count)
+            continue;
+        at.segment = at.head->segments;
+        for (at.row = kept[i / channels].source; at.row >= at.segment->rows; ++at.segment)
+            at.row -= at.segment->rows;
+        memcpy(to, element_of(&at, &at.segment->extras[extra], i % channels),
+               output->element_bytes);
+    }
+}
+
+static void put_triple(const host_array *triples, int64_t row, const int64_t numbers[3]) {
+    for (int i = 0; triples && i < 3; ++i)
+        number_write(array_at(triples, 3 * row + i), TOPSEL_I64, numbers[i]);
+}
+
+/* Uses up the labels. */
+static void add_triples(const host_array *triples, int64_t first, int64_t image, oracle_box *kept,
+                        int64_t count) {
+    for (int64_t row = 0; triples && row < count; ++row) {
+        oracle_box *next = kept;
+        for (oracle_box *each = kept; each < kept + count; ++each)
+            next = each->label < next->label ? each : next;
+        put_triple(triples, first + row, (int64_t[]){image, next->label, next->source});
+        next->label = INT64_MAX;
+    }
+}
+
+static int64_t select_boxes(const topsel_head *head, oracle_box *boxes, int64_t count,
+                            int64_t max_out) {
+    oracle_sort_boxes(boxes, count);
+    count = oracle_cap(boxes, count, head->pre_nms_max, head->pre_nms_scope, head->stages);
+    for (int i = 0; i < head->stage_count; ++i)
+        count = oracle_stage(boxes, count, box_width(head), &head->stages[i],
+                             i + 1 == head->stage_count ? max_out : count);
+    return TOPSEL_MIN(count, max_out);
+}
+
 void oracle_detect(const topsel_head *head, const uint8_t *const *buffers,
                    const oracle_results *results) {
     const topsel_segment *end = head->segments + head->segment_count;
-    size_t most = 0;
+    const int64_t max_out = results->indices->shape[1];
+    int64_t most = 0, total = 0;
     for (const topsel_segment *segment = head->segments; segment < end; ++segment)
-        most += (size_t)(segment->rows * segment->classes);
-    oracle_box *boxes = must_allocate(most, sizeof *boxes);
+        most += segment->rows * (head->mode == TOPSEL_MODE_EVERY ? segment->classes : 1);
+    oracle_box *boxes = must_allocate((size_t)most, sizeof *boxes);
     for (int64_t image = 0; image < head->batch; ++image) {
-        place at = {head, buffers, NULL, image, 0, 0};
+        place at = {head, buffers, .image = image};
         int64_t passed = 0, source = 0;
         for (at.segment = head->segments; at.segment < end; ++at.segment)
-            for (at.row = 0; at.row < at.segment->rows; ++at.row)
-                passed += consider_row(at, source++, boxes + passed);
-        const int64_t kept = oracle_select(boxes, passed, box_width(head), head->pre_nms_max,
-                                           head->stage_count ? head->stages : NULL, head->max_out);
-        at.row = 0;
+            for (int64_t row = 0; row < at.segment->rows; ++row)
+                passed += consider_row(in_row(at, row), source++, boxes + passed);
+        const int64_t kept = select_boxes(head, boxes, passed, max_out);
         for (int64_t i = 0; head->image.tensor && i < kept; ++i)
             undo_letterbox(&at, &boxes[i].box);
-        oracle_report(results, image, boxes, kept, passed, head->max_out);
+        oracle_report(results, image, boxes, kept, passed, max_out);
+        for (int e = 0; e < TOPSEL_MAX_EXTRAS; ++e)
+            if (results->extras[e])
+                copy_extra(at, e, boxes, kept, results->extras[e]);
+        add_triples(results->triples, total, image, boxes, kept);
+        total += kept;
     }
+    for (int64_t row = total; row < head->batch * max_out; ++row)
+        put_triple(results->triples, row, (int64_t[]){0, 0, -1});
+    if (results->total)
+        number_write(results->total->zero, TOPSEL_I64, total);
     free(boxes);
 }

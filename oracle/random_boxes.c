@@ -65,30 +65,64 @@ static rig_array *random_boxes(test_rig *rig, int rank, const int64_t *shape) {
     return boxes;
 }
 
+static float random_overlap(test_rig *rig, const topsel_stage *stage) {
+    const float edges[] = {0, 0.01F, 0.5F, 1};
+    const double most = stage->metric == TOPSEL_METRIC_DISTANCE ? 4 : 0.8;
+    return rig_chance(rig, 30) ? edges[rig_below(rig, 4)] : (float)rig_uniform(rig, 0, most);
+}
+
+void draw_stage(test_rig *rig, topsel_stage *stage, bool turned, int64_t groups, bool small,
+                stage_tables *tables) {
+    static const topsel_metric metrics[] = {TOPSEL_METRIC_HULL, TOPSEL_METRIC_ROTATED,
+                                            TOPSEL_METRIC_PROBIOU};
+    stage->rule =
+        rig_chance(rig, 30) ? TOPSEL_RULE_GREEDY : (topsel_rule)rig_below(rig, small ? 4 : 2);
+    stage->metric = turned ? metrics[rig_below(rig, 3)] : TOPSEL_METRIC_IOU;
+    if (stage->rule <= TOPSEL_RULE_FAST && rig_chance(rig, 20))
+        stage->metric = TOPSEL_METRIC_DISTANCE;
+    stage->overlap = random_overlap(rig, stage);
+    stage->pixel_offset = (float)(stage->metric <= TOPSEL_METRIC_HULL && rig_chance(rig, 20));
+    stage->reach = rig_chance(rig, 20) ? (float)rig_uniform(rig, 0, 3) : INFINITY;
+    stage->sigma = (float)rig_uniform(rig, 0.1, 1);
+    stage->floor = (const float[]){0, 0.001F, 0.3F}[rig_below(rig, 3)];
+    if (rig_chance(rig, 25))
+        stage->max_kept = rig_size(rig, 200);
+    if (groups > RANDOM_STAGE_GROUPS)
+        return;
+    for (int i = 0; i < RANDOM_STAGE_GROUPS; ++i) {
+        tables->overlaps[i] = random_overlap(rig, stage);
+        tables->map[i] = (int32_t)rig_below(rig, groups / 2 + 1);
+    }
+    stage->group_overlaps = rig_chance(rig, 25) ? tables->overlaps : NULL;
+    stage->class_map = tables->map;
+    stage->group_count = stage->class_count = (int32_t)groups;
+}
+
+static void draw_labels(test_rig *rig, nms_case *c) {
+    const host_array *scores = &c->scores->expected;
+    c->options.stage.scope = rig_chance(rig, 30) ? TOPSEL_SCOPE_MAP : TOPSEL_SCOPE_CLASS;
+    c->labels = rig_new(rig, "labels", rig_index_type(rig), scores->rank, scores->shape);
+    const int shift = c->labels->expected.type == TOPSEL_I64 && rig_chance(rig, 50) ? 32 : 0;
+    for (int64_t i = 0; i < array_count(scores); ++i)
+        rig_set(c->labels, i, ldexp((double)rig_below(rig, 5) - 1, shift));
+}
+
 bool check_random_nms(test_rig *rig, int64_t size) {
     nms_case c = {0};
     topsel_nms_options_init(&c.options);
-    topsel_stage *stage = &c.options.stage;
-    stage->metric = (topsel_metric)rig_below(rig, 3);
-    const float edges[] = {0, 0.01F, 0.5F, 1};
-    stage->overlap =
-        rig_chance(rig, 40) ? edges[rig_below(rig, 4)] : (float)rig_uniform(rig, 0, 0.8);
-    stage->pixel_offset = (float)(stage->metric != TOPSEL_METRIC_ROTATED && rig_chance(rig, 20));
     const int batched = rig_chance(rig, 50);
     int64_t all[] = {rig_size(rig, 4), 0, 4}, *shape = all + !batched;
     const int64_t n = all[1] = rig_size(rig, size);
-    if (stage->metric != TOPSEL_METRIC_IOU)
+    if (rig_chance(rig, 65))
         all[2] = rig_chance(rig, 50) ? 5 : 7;
+    stage_tables tables;
+    draw_stage(rig, &c.options.stage, all[2] > 4, 3, n <= size / 3, &tables);
     c.boxes = random_boxes(rig, 2 + batched, shape);
     c.scores = rig_new(rig, "scores", rig_chance(rig, 50) ? TOPSEL_F32 : rig_type(rig), 1 + batched,
                        shape);
     fill_keys(rig, c.scores, (key_pattern)rig_below(rig, KEY_PATTERNS));
-    if (rig_chance(rig, 40)) {
-        c.labels = rig_new(rig, "labels", rig_index_type(rig), 1 + batched, shape);
-        const int shift = c.labels->expected.type == TOPSEL_I64 ? 32 : 0;
-        for (int64_t i = 0; i < array_count(&c.labels->expected); ++i)
-            rig_set(c.labels, i, ldexp((double)rig_below(rig, 3) - 1, shift));
-    }
+    if (rig_chance(rig, 50))
+        draw_labels(rig, &c);
     if (rig_chance(rig, 30)) {
         c.lengths = rig_new(rig, "lengths", rig_index_type(rig), batched, shape);
         for (int64_t i = 0; i < array_count(&c.lengths->expected); ++i)

@@ -1,61 +1,6 @@
 #include "boxes.h"
 
-#include "tuning.h"
-
-static topsel_status check_overlap(float overlap) {
-    TOPSEL_REQUIRE(overlap >= 0 && overlap <= 1, "the overlap threshold is %g, outside [0, 1]",
-                   (double)overlap);
-    return TOPSEL_OK;
-}
-
-static topsel_status refuse_reserved(const topsel_stage *stage) {
-    TOPSEL_RESERVED(stage->rule == TOPSEL_RULE_FAST, "rule TOPSEL_RULE_FAST");
-    TOPSEL_RESERVED(stage->rule == TOPSEL_RULE_SOFT_LINEAR, "rule TOPSEL_RULE_SOFT_LINEAR");
-    TOPSEL_RESERVED(stage->rule == TOPSEL_RULE_SOFT_GAUSSIAN, "rule TOPSEL_RULE_SOFT_GAUSSIAN");
-    TOPSEL_RESERVED(stage->metric == TOPSEL_METRIC_DISTANCE, "metric TOPSEL_METRIC_DISTANCE");
-    TOPSEL_RESERVED(stage->metric == TOPSEL_METRIC_PROBIOU, "metric TOPSEL_METRIC_PROBIOU");
-    TOPSEL_RESERVED(stage->scope == TOPSEL_SCOPE_MAP, "scope TOPSEL_SCOPE_MAP");
-    TOPSEL_RESERVED(stage->class_map, "class_map");
-    TOPSEL_RESERVED(stage->group_overlaps, "group_overlaps");
-    TOPSEL_RESERVED(stage->reach != INFINITY, "reach");
-    TOPSEL_RESERVED(stage->max_kept != TOPSEL_UNLIMITED, "max_kept");
-    return TOPSEL_OK;
-}
-
-topsel_status topsel_check_stage(const topsel_stage *stage, int64_t box_width) {
-    TOPSEL_TRY(topsel_check_range("rule", stage->rule, 0, TOPSEL_RULE_SOFT_GAUSSIAN));
-    TOPSEL_TRY(topsel_check_range("metric", stage->metric, 0, TOPSEL_METRIC_PROBIOU));
-    TOPSEL_TRY(topsel_check_range("scope", stage->scope, 0, TOPSEL_SCOPE_MAP));
-    TOPSEL_TRY(refuse_reserved(stage));
-    TOPSEL_TRY(check_overlap(stage->overlap));
-    if (stage->metric == TOPSEL_METRIC_IOU)
-        TOPSEL_REQUIRE(box_width == TOPSEL_BOX_2D,
-                       "metric TOPSEL_METRIC_IOU needs boxes of 4 numbers, not %" PRId64
-                       "; for 5 or 7, use TOPSEL_METRIC_ROTATED or TOPSEL_METRIC_HULL",
-                       box_width);
-    else
-        TOPSEL_REQUIRE(box_width == TOPSEL_BOX_ROTATED || box_width == TOPSEL_BOX_3D,
-                       "a rotated or hull metric needs boxes of 5 or 7 numbers, not %" PRId64,
-                       box_width);
-    TOPSEL_REQUIRE(stage->pixel_offset >= 0 && isfinite(stage->pixel_offset),
-                   "pixel_offset is %g, and must be finite and not negative",
-                   (double)stage->pixel_offset);
-    TOPSEL_REQUIRE(stage->pixel_offset == 0 || stage->metric != TOPSEL_METRIC_ROTATED,
-                   "pixel_offset is %g, but TOPSEL_METRIC_ROTATED has none",
-                   (double)stage->pixel_offset);
-    return TOPSEL_OK;
-}
-
-topsel_status topsel_check_cap(const char *name, int64_t cap) {
-    return topsel_check_range(name, cap, 0, TOPSEL_UNLIMITED);
-}
-
-topsel_status topsel_stage_rule(const topsel_stage *stage, uint32_t box_width, const float *overlap,
-                                topsel_overlap_rule *rule) {
-    *rule = (topsel_overlap_rule){box_width, stage->metric == TOPSEL_METRIC_ROTATED,
-                                  stage->pixel_offset, overlap ? *overlap : stage->overlap};
-    return overlap ? check_overlap(*overlap) : TOPSEL_OK;
-}
+#include "steps.h"
 
 topsel_status topsel_bind_cells(topsel_access *access, const char *name, const topsel_form *form,
                                 bool batched, topsel_data data, unsigned use, topsel_buffer *buffer,
@@ -76,7 +21,7 @@ topsel_status topsel_bind_result(topsel_access *access, topsel_result_job *job, 
     } outputs[] = {[TOPSEL_RESULT_BOXES] = {"boxes", 3},   [TOPSEL_RESULT_SCORES] = {"scores", 2},
                    [TOPSEL_RESULT_LABELS] = {"labels", 2}, [TOPSEL_RESULT_INDICES] = {"indices", 2},
                    [TOPSEL_RESULT_COUNT] = {"count", 1},   [TOPSEL_RESULT_PASSED] = {"passed", 1}};
-    const int64_t shape[] = {job->batch, job->params.max_out, job->params.rule.box_width};
+    const int64_t shape[] = {job->batch, job->params.max_out, job->params.box_width};
     const topsel_form form =
         topsel_dense_form(output == TOPSEL_RESULT_INDICES ? job->params.index_bytes : 4,
                           outputs[output].rank - !batched, shape + !batched);
@@ -97,7 +42,6 @@ static topsel_status sort_candidates(topsel_schedule *schedule, const topsel_can
                                      uint32_t keep) {
     const topsel_rank_job job = {
         .params = {.rows = candidates->batch,
-
                    .walk[TOPSEL_RANK_LENGTHS].outer = 4,
                    .dims = 1,
                    .axis = candidates->capacity,
@@ -114,27 +58,26 @@ static topsel_status sort_candidates(topsel_schedule *schedule, const topsel_can
     return keep ? topsel_schedule_task(schedule, TOPSEL_TASK_SORT, &job) : TOPSEL_OK;
 }
 
-static topsel_status emit(topsel_schedule *schedule, topsel_result_job *job) {
-    const uint32_t group_size = topsel_group_size(schedule->limits, TOPSEL_USUAL_GROUP);
-    job->params.workers = TOPSEL_MAX(topsel_ceil_div(job->params.max_out, group_size), 1U);
-    const topsel_launch launch = {.kernel = &topsel_kernel_emit,
-                                  .groups = (uint64_t)job->batch * job->params.workers,
-                                  .group_size = group_size,
-                                  TOPSEL_LAUNCH_ARGUMENTS(job->params, job->buffers)};
-    return topsel_schedule_launch(schedule, &launch);
-}
-
 topsel_status topsel_finish_candidates(topsel_schedule *schedule,
-                                       const topsel_candidates *candidates, int64_t pre_nms_max,
-                                       bool suppress, topsel_result_job *job) {
+                                       const topsel_candidates *candidates,
+                                       topsel_result_job *job) {
     topsel_result_params *params = &job->params;
+    const topsel_cap *cap = &job->selection.first_cap;
+    const bool suppress = job->selection.stage_count, by_group = topsel_cap_is_a_step(cap);
     params->capacity = candidates->capacity;
     params->item_words = candidates->item_words;
-    params->max_in = (uint32_t)TOPSEL_MIN(pre_nms_max, (int64_t)candidates->capacity);
-    job->buffers[TOPSEL_RESULT_COUNTERS] = candidates->counters;
+    params->max_in = (uint32_t)TOPSEL_MIN(by_group ? TOPSEL_UNLIMITED : cap->most,
+                                          (int64_t)candidates->capacity);
+    job->buffers[TOPSEL_RESULT_COUNTERS] = job->buffers[TOPSEL_RESULT_SIZES_IN] =
+        candidates->counters;
     job->buffers[TOPSEL_RESULT_CANDIDATES] = candidates->records;
     job->buffers[TOPSEL_RESULT_ITEMS] = candidates->items;
+    job->buffers[TOPSEL_RESULT_TABLE] = schedule->plan->table;
     TOPSEL_TRY(sort_candidates(schedule, candidates,
-                               suppress ? params->max_in : topsel_most_kept(params)));
-    return suppress ? topsel_schedule_task(schedule, TOPSEL_TASK_NMS, job) : emit(schedule, job);
+                               suppress || by_group ? params->max_in
+                                                    : TOPSEL_MIN(params->max_in, params->max_out)));
+    TOPSEL_TRY(topsel_cap_step(schedule, job, cap, !suppress));
+    if (suppress)
+        return topsel_schedule_task(schedule, TOPSEL_TASK_NMS, job);
+    return by_group ? TOPSEL_OK : topsel_emit_step(schedule, job);
 }

@@ -1,11 +1,14 @@
 /* From a caller's topsel_head to what a plan keeps of it. */
-#ifndef TOPSEL_HEAD_H
-#define TOPSEL_HEAD_H
+#ifndef TOPSEL_COMPILED_HEAD_H
+#define TOPSEL_COMPILED_HEAD_H
 
 #include "head_params.h"
-#include "tensor.h"
+#include "jobs.h"
 
-enum { TOPSEL_MAX_HEAD_TENSORS = TOPSEL_MAX_SEGMENTS * TOPSEL_VALUES + 1 };
+enum {
+    TOPSEL_MAX_HEAD_TENSORS = TOPSEL_MAX_SEGMENTS * (TOPSEL_VALUES + TOPSEL_MAX_EXTRAS),
+    TOPSEL_IMAGE_NUMBERS = 6
+};
 
 /* Consecutive segments whose tensors fit in one launch's slots. */
 typedef struct {
@@ -19,6 +22,12 @@ typedef struct {
     int tensor;
 } topsel_view_reach;
 
+/* A view that the host hands to a kernel with its own buffer. An absent one has tensor -1. */
+typedef struct {
+    topsel_head_view view;
+    int tensor;
+} topsel_lone_view;
+
 typedef struct topsel_compiled_head {
     topsel_head_table table;
     topsel_filter_params params; /* without tiles and threshold */
@@ -29,13 +38,13 @@ typedef struct topsel_compiled_head {
         uint32_t element_bytes;
     } tensors[TOPSEL_MAX_HEAD_TENSORS];
     topsel_view_reach reaches[TOPSEL_MAX_HEAD_TENSORS];
-    topsel_head_view letterbox;
-    int letterbox_tensor; /* -1 if there is none */
+    topsel_lone_view letterbox, extras[TOPSEL_MAX_EXTRAS][TOPSEL_MAX_SEGMENTS];
+    uint32_t extra_channels[TOPSEL_MAX_EXTRAS];
     uint32_t image_scores, index_bytes;
-    int64_t batch, pre_nms_max, max_out;
-    float threshold;
-    bool inclusive, suppress, clip;
-    topsel_stage stage;
+    int64_t batch, max_out;
+    float threshold; /* the least, if there is a table of them */
+    bool inclusive, clip_after, triples;
+    topsel_selection selection;
 } topsel_compiled_head;
 
 extern const char *const topsel_field_names[TOPSEL_FIELD_COUNT];
@@ -47,9 +56,42 @@ topsel_status topsel_check_head_tensors(const topsel_head_tensor *tensors, int t
 int topsel_find_tensor(const topsel_head_tensor *tensors, int tensor_count, const char *name);
 
 /* Checks all but where the views point, which compiling does. Both use only the first
- * `stage_count` stages. `compiled` starts as zeros. */
+ * `stage_count` stages. `compiled` and `table` start as zeros. */
 topsel_status topsel_check_head(const topsel_head *head, int stage_count);
 topsel_status topsel_compile_head(const topsel_head *head, int stage_count,
-                                  topsel_compiled_head *compiled);
+                                  topsel_compiled_head *compiled, topsel_table *table);
+
+/* The parts of those two for the filters that have arrays. */
+topsel_status topsel_check_filters(const topsel_head *head);
+topsel_status topsel_compile_filters(const topsel_head *head, topsel_compiled_head *compiled,
+                                     topsel_table *table);
+
+/* These take a head whose segments have been checked. */
+topsel_population topsel_head_population(const topsel_head *head);
+bool topsel_segment_has_lines(const topsel_head *head, const topsel_segment *segment);
+
+/* Scores in a row of the segment. */
+static inline int32_t topsel_score_columns(const topsel_head *head, const topsel_segment *segment) {
+    return head->mode == TOPSEL_MODE_GIVEN ? 1 : segment->classes;
+}
+
+/* The rank of the worst score that passes. */
+static inline uint32_t topsel_worst_rank(float threshold, bool inclusive) {
+    return topsel_score_rank(threshold) - !(inclusive || threshold == -INFINITY);
+}
+
+/* The outputs that launches of their own write, from the final rankings. */
+typedef struct {
+    topsel_buffer extras[TOPSEL_MAX_EXTRAS], triples, total;
+    topsel_strides extra_strides[TOPSEL_MAX_EXTRAS], triple_strides;
+    bool wanted;
+} topsel_late_outputs;
+
+topsel_status topsel_bind_late_outputs(topsel_access *access, const topsel_compiled_head *head,
+                                       const topsel_detect_args *args, const topsel_result_job *job,
+                                       topsel_late_outputs *outputs);
+topsel_status topsel_write_late_outputs(topsel_schedule *schedule, const topsel_compiled_head *head,
+                                        const topsel_buffer *tensors, const topsel_result_job *job,
+                                        const topsel_late_outputs *outputs);
 
 #endif

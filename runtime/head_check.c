@@ -1,5 +1,4 @@
 /* Whether a head's options make sense together. */
-#include "boxes.h"
 #include "head.h"
 
 const char *const topsel_field_names[TOPSEL_FIELD_COUNT] = {
@@ -64,35 +63,21 @@ static topsel_status check_enums(const topsel_head *head) {
     return TOPSEL_OK;
 }
 
-static topsel_status refuse_reserved(const topsel_head *head, int stage_count) {
-    bool extras = false;
-    for (int e = 0; e < TOPSEL_MAX_EXTRAS; ++e) {
-        extras |= head->extra_channels[e] != 0;
-        for (int i = 0; i < head->segment_count; ++i)
-            extras |= head->segments[i].extras[e].tensor != NULL;
-    }
-    const struct {
-        bool used;
-        const char *name;
-    } options[] = {
-        {head->activation == TOPSEL_ACTIVATION_SOFTMAX, "activation TOPSEL_ACTIVATION_SOFTMAX"},
-        {head->mode == TOPSEL_MODE_GIVEN, "mode TOPSEL_MODE_GIVEN"},
-        {head->yaw == TOPSEL_YAW_SINCOS, "yaw TOPSEL_YAW_SINCOS"},
-        {head->direction == TOPSEL_DIRECTION_BINS, "direction TOPSEL_DIRECTION_BINS"},
-        {head->threshold_table, "threshold_table"},
-        {head->distance_limits, "distance_limits"},
-        {head->peak, "peak"},
-        {head->yaw_norm, "yaw_norm"},
-        {head->range, "range"},
-        {head->min_side, "min_side"},
-        {head->pre_nms_scope != TOPSEL_SCOPE_ALL, "a pre_nms_scope other than TOPSEL_SCOPE_ALL"},
-        {stage_count > 1, "a second stage (stage_count 2)"},
-        {head->clip == TOPSEL_CLIP_BEFORE, "clip TOPSEL_CLIP_BEFORE"},
-        {head->layout == TOPSEL_LAYOUT_TRIPLES, "layout TOPSEL_LAYOUT_TRIPLES"},
-        {extras, "extras"}};
-    for (size_t i = 0; i < TOPSEL_COUNT(options); ++i)
-        TOPSEL_RESERVED(options[i].used, options[i].name);
-    return TOPSEL_OK;
+topsel_population topsel_head_population(const topsel_head *head) {
+    topsel_population population = {topsel_head_box_width(head), 0, head->segment_count};
+    for (int i = 0; i < head->segment_count; ++i)
+        population.labels = TOPSEL_MAX(population.labels,
+                                       head->segments[i].first_label + head->segments[i].classes);
+    return population;
+}
+
+bool topsel_segment_has_lines(const topsel_head *head, const topsel_segment *segment) {
+    bool lines = head->prior == TOPSEL_PRIOR_GRID || head->peak;
+    for (int field = 0; field < TOPSEL_FIELD_COUNT; ++field)
+        lines |= segment->views[field].tensor && segment->views[field].line_gap;
+    for (int e = 0; e < TOPSEL_MAX_EXTRAS; ++e)
+        lines |= segment->extras[e].tensor && segment->extras[e].line_gap;
+    return lines;
 }
 
 static topsel_status check_finite(const char *name, const float *values, int count) {
@@ -115,7 +100,14 @@ static topsel_status check_decoding(const topsel_head *head) {
                    "direction is set, but yaw is TOPSEL_YAW_NONE");
     TOPSEL_REQUIRE(!head->image.tensor || width == TOPSEL_BOX_2D || width == TOPSEL_BOX_ROTATED,
                    "image is given, but the boxes are not 2D");
-    return TOPSEL_OK;
+    TOPSEL_REQUIRE(
+        head->clip != TOPSEL_CLIP_BEFORE || head->image.tensor,
+        "clip is TOPSEL_CLIP_BEFORE, which needs a tensor \"image\" of shape [batch, 6]");
+    if (head->direction != TOPSEL_DIRECTION_BINS)
+        return TOPSEL_OK;
+    TOPSEL_TRY(topsel_check_range("direction_bins", head->direction_bins, 2, TOPSEL_MAX_CLASSES));
+    TOPSEL_TRY(check_finite("direction_offset", &head->direction_offset, 1));
+    return check_finite("direction_limit", &head->direction_limit, 1);
 }
 
 typedef enum { UNUSED, ALLOWED, NEEDED } field_use;
@@ -139,7 +131,13 @@ static field_use use_of(const topsel_head *head, topsel_field field) {
     case TOPSEL_FIELD_DZ:
         return width == TOPSEL_BOX_3D ? NEEDED : UNUSED;
     case TOPSEL_FIELD_YAW:
-        return !width || head->yaw == TOPSEL_YAW_NONE ? UNUSED : (of_anchor ? ALLOWED : NEEDED);
+        if (of_anchor)
+            return width && head->yaw == TOPSEL_YAW_ANGLE ? ALLOWED : UNUSED;
+        return width && head->yaw != TOPSEL_YAW_NONE ? NEEDED : UNUSED;
+    case TOPSEL_FIELD_YAW_COS:
+        return width && head->yaw == TOPSEL_YAW_SINCOS ? NEEDED : UNUSED;
+    case TOPSEL_FIELD_LABEL:
+        return head->mode == TOPSEL_MODE_GIVEN ? NEEDED : UNUSED;
     case TOPSEL_FIELD_DIRECTION:
         return head->direction == TOPSEL_DIRECTION_NONE ? UNUSED : NEEDED;
     default:
@@ -151,13 +149,18 @@ static topsel_status check_views(const topsel_head *head, int index) {
     for (topsel_field field = 0; field < TOPSEL_FIELD_COUNT; ++field) {
         const bool given = head->segments[index].views[field].tensor;
         const char *name = topsel_field_names[field];
-        TOPSEL_REQUIRE_OR(TOPSEL_ERROR_UNSUPPORTED, !given || field < TOPSEL_FIELD_YAW_COS,
-                          "view TOPSEL_FIELD_%s is not supported in this version", name);
         TOPSEL_REQUIRE(given || use_of(head, field) != NEEDED,
                        "segments[%d] lacks view TOPSEL_FIELD_%s", index, name);
         TOPSEL_REQUIRE(!given || use_of(head, field) != UNUSED,
                        "segments[%d] has view TOPSEL_FIELD_%s, which the head's options never read",
                        index, name);
+    }
+    for (int e = 0; e < TOPSEL_MAX_EXTRAS; ++e) {
+        const bool given = head->segments[index].extras[e].tensor;
+        TOPSEL_TRY(topsel_check_size("an extra's channels", head->extra_channels[e]));
+        TOPSEL_REQUIRE(given == (head->extra_channels[e] != 0),
+                       "segments[%d] %s extras[%d], but extra_channels[%d] is %d", index,
+                       given ? "has" : "lacks", e, e, head->extra_channels[e]);
     }
     return TOPSEL_OK;
 }
@@ -165,18 +168,41 @@ static topsel_status check_views(const topsel_head *head, int index) {
 static topsel_status check_segment(const topsel_head *head, int index) {
     const topsel_segment *segment = &head->segments[index];
     TOPSEL_TRY(topsel_check_size("a segment's rows", segment->rows));
-    TOPSEL_TRY(topsel_check_range("a segment's classes", segment->classes, 1, 1 << 24));
+    TOPSEL_TRY(topsel_check_range("a segment's classes", segment->classes, 1, TOPSEL_MAX_CLASSES));
     TOPSEL_TRY(topsel_check_range("a segment's first_label", segment->first_label, 0,
                                   INT32_MAX - segment->classes));
     TOPSEL_TRY(check_finite("a segment's cell", segment->cell, 2));
     TOPSEL_TRY(check_finite("a segment's origin", segment->origin, 2));
     TOPSEL_TRY(check_finite("a segment's unit", &segment->unit, 1));
-    TOPSEL_REQUIRE(head->prior != TOPSEL_PRIOR_GRID ||
+    TOPSEL_TRY(check_views(head, index));
+    const topsel_view *scores = &segment->views[TOPSEL_FIELD_SCORES];
+    TOPSEL_REQUIRE(head->mode != TOPSEL_MODE_GIVEN || !scores->class_stride,
+                   "mode is TOPSEL_MODE_GIVEN, so tensor \"%s\" must have one score for each row",
+                   scores->tensor);
+    TOPSEL_REQUIRE(!topsel_segment_has_lines(head, segment) ||
                        (segment->grid_width >= 0 && segment->grid_height >= 0 &&
                         (int64_t)segment->grid_width * segment->grid_height == segment->rows),
-                   "segments[%d] has %" PRId64 " rows, but a grid of %d x %d", index, segment->rows,
-                   segment->grid_width, segment->grid_height);
-    return check_views(head, index);
+                   "tensor \"%s\" has N = %" PRId64
+                   ", but segments[%d] has a grid of %d x %d; state the input's size with "
+                   "input_size or topsel_head_set_grids()",
+                   scores->tensor, segment->rows, index, segment->grid_width, segment->grid_height);
+    return TOPSEL_OK;
+}
+
+static topsel_status check_selection(const topsel_head *head, int stage_count) {
+    const topsel_population population = topsel_head_population(head);
+    TOPSEL_TRY(topsel_check_cap("pre_nms_max", head->pre_nms_max));
+    TOPSEL_TRY(topsel_check_scope(head->pre_nms_scope, head->stages, population));
+    for (int i = 0; i < stage_count; ++i) {
+        TOPSEL_TRY(topsel_check_stage(&head->stages[i], population));
+        /* ONNX takes a negative cap for 0. */
+        if (head->layout != TOPSEL_LAYOUT_TRIPLES)
+            TOPSEL_TRY(topsel_check_cap("max_kept", head->stages[i].max_kept));
+    }
+    TOPSEL_REQUIRE(head->max_out != TOPSEL_UNLIMITED,
+                   "max_out is not set, and this head has no default for it");
+    return head->max_out == TOPSEL_MAX_OUT_ALL ? TOPSEL_OK
+                                               : topsel_check_size("max_out", head->max_out);
 }
 
 topsel_status topsel_check_head(const topsel_head *head, int stage_count) {
@@ -184,21 +210,19 @@ topsel_status topsel_check_head(const topsel_head *head, int stage_count) {
     TOPSEL_TRY(topsel_check_size("batch", head->batch));
     TOPSEL_TRY(topsel_check_range("segment_count", head->segment_count, 1, TOPSEL_MAX_SEGMENTS));
     TOPSEL_TRY(topsel_check_range("stage_count", stage_count, 0, TOPSEL_MAX_STAGES));
-    TOPSEL_TRY(topsel_check_range("ignore", head->ignore, -1, INT32_MAX));
+    TOPSEL_TRY(topsel_check_range("ignore", head->ignore, TOPSEL_IGNORE_LAST, INT32_MAX));
     TOPSEL_TRY(check_enums(head));
-    TOPSEL_TRY(refuse_reserved(head, stage_count));
+    TOPSEL_REQUIRE(head->mode != TOPSEL_MODE_GIVEN ||
+                       (head->activation != TOPSEL_ACTIVATION_SOFTMAX && !head->peak),
+                   "softmax and peak need every class's score, which TOPSEL_MODE_GIVEN lacks");
     TOPSEL_TRY(check_decoding(head));
     int64_t scores = 0;
     for (int i = 0; i < head->segment_count; ++i) {
         TOPSEL_TRY(check_segment(head, i));
-        scores += head->segments[i].rows * head->segments[i].classes;
+        scores += head->segments[i].rows * topsel_score_columns(head, &head->segments[i]);
     }
     TOPSEL_TRY(topsel_check_size("the number of scores in an image", scores));
-    TOPSEL_TRY(topsel_check_cap("pre_nms_max", head->pre_nms_max));
-    if (stage_count)
-        TOPSEL_TRY(topsel_check_stage(&head->stages[0], topsel_head_box_width(head)));
-    TOPSEL_REQUIRE(head->max_out != TOPSEL_UNLIMITED,
-                   "max_out is not set, and this head has no default for it");
-    TOPSEL_TRY(topsel_check_size("max_out", head->max_out));
+    TOPSEL_TRY(topsel_check_filters(head));
+    TOPSEL_TRY(check_selection(head, stage_count));
     return topsel_check_index_type("index_type", head->index_type);
 }

@@ -6,6 +6,7 @@
 #include "gather_params.h"
 #include "rank_params.h"
 #include "schedule.h"
+#include "stages.h"
 
 /* TOPSEL_TASK_TOPK and TOPSEL_TASK_SORT. Strategies fill in the parameters from `group_rows` on. */
 typedef struct {
@@ -44,8 +45,10 @@ typedef struct {
     topsel_candidates candidates;
 } topsel_filter_job;
 
-/* TOPSEL_TASK_NMS: from sorted candidates to the caller's outputs. */
+/* TOPSEL_TASK_NMS: the selection's stages, from sorted candidates to the caller's outputs. The
+ * sizes of the final rankings go to TOPSEL_RESULT_SIZES_OUT, if there is one. */
 typedef struct {
+    topsel_selection selection;
     topsel_result_params params;
     topsel_buffer buffers[TOPSEL_RESULT_BUFFERS];
     uint32_t batch;

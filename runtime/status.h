@@ -35,10 +35,6 @@ void topsel_set_error(const char *format, ...) TOPSEL_PRINTF(1);
         TOPSEL_REQUIRE_POINTER(pointer);                                                           \
         TOPSEL_TRY(topsel_check_struct(#pointer, (pointer)->struct_size, sizeof *(pointer)));      \
     } while (0)
-/* Refuses, by name, an option that the header marks as reserved. */
-#define TOPSEL_RESERVED(used, name)                                                                \
-    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_UNSUPPORTED, !(used), "%s is not supported in this version",    \
-                      name)
 
 topsel_status topsel_check_struct(const char *name, size_t struct_size, size_t expected);
 

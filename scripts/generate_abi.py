@@ -29,17 +29,18 @@ def declarations(header: str, inits: str) -> str:
     """The headers as cffi reads them: no comments, no C++, and only the macros that are numbers."""
     header = re.sub(r"/\*.*?\*/|#ifdef __cplusplus.*?#endif", "", header, flags=re.DOTALL)
     header = header.replace("INT64_MAX", str(2**63 - 1))
-    header = re.sub(r"^#(?!define \w+ \d+$).*$|TOPSEL_API", "", header, flags=re.MULTILINE)
+    header = re.sub(r"^#(?!define \w+ -?\d+ *$).*$|TOPSEL_API", "", header, flags=re.MULTILINE)
     calls = re.findall(r"^TOPSEL_INIT_API (.*?) \{", inits, flags=re.MULTILINE)
     return header + "".join(f"{call};\n" for call in calls)
 
 
 def main() -> None:
-    header, inits, output = sys.argv[1:]
+    *headers, inits, output = (Path(name) for name in sys.argv[1:])
+    header = "".join(path.read_text() for path in headers)
     builder = cffi.FFI()
-    builder.cdef(declarations(Path(header).read_text(), Path(inits).read_text()) + DLPACK)
+    builder.cdef(declarations(header, inits.read_text()) + DLPACK)
     builder.set_source("_abi", None)
-    builder.emit_python_code(output)
+    builder.emit_python_code(str(output))
 
 
 if __name__ == "__main__":

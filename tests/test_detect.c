@@ -92,7 +92,7 @@ static void six_segments_have_separate_tensors(void **state) {
             add_noise(names[s][t], t ? 0 : -3, t ? 0.3 : 1, RIG_SHAPE(2, channels, side, side));
             for (int i = 0; i < (t ? channels : 1); ++i)
                 segment->views[(int)inputs[t].first + i] =
-                    (topsel_view){names[s][t], i * cells, channels * cells, 1, t ? 0 : cells};
+                    (topsel_view){names[s][t], i * cells, channels * cells, 1, t ? 0 : cells, 0};
         }
     }
     c.head.batch = 2;

@@ -52,7 +52,7 @@ static float overlap(topsel_box a, topsel_box b, topsel_overlap_rule rule) {
     return result;
 }
 
-static const topsel_overlap_rule rotated = {5, true, 0, 0};
+static const topsel_overlap_rule rotated = {5, TOPSEL_BY_ROTATED_IOU, 0, 0, 0};
 
 static void known_rotated_pairs(void **state) {
     (void)state;
@@ -125,7 +125,8 @@ static void rotated_iou_is_within_its_bound_at_every_scale(void **state) {
 
 static void upright_iou_rounds_each_step(void **state) {
     (void)state;
-    const topsel_overlap_rule plain = {4, false, 0, 0}, pixels = {4, false, 1, 0};
+    const topsel_overlap_rule plain = {.box_width = 4},
+                              pixels = {.box_width = 4, .pixel_offset = 1};
     const topsel_box square = {{0, 0, 2, 2}}, line = {{1, 0, 1, 2}},
                      huge = {{0, 0, 1.5e19F, 1.5e19F}};
     assert_true(overlap(square, (topsel_box){{0, 0, 2, 1}}, plain) == 0.5F);
@@ -138,7 +139,7 @@ static void upright_iou_rounds_each_step(void **state) {
 
 static void hulls_ignore_height_and_enclose_the_turned_box(void **state) {
     (void)state;
-    const topsel_overlap_rule hull = {7, false, 0, 0};
+    const topsel_overlap_rule hull = {.box_width = 7};
     const topsel_box diamond = {{0, 0, 0, 2, 2, 1, 0.78539816F}}, square = {{0, 0, 50, 2, 2, 9, 0}};
     assert_near(overlap(diamond, square, hull), 0.5, 1e-6);
 }

@@ -33,7 +33,7 @@ extern "C" {
 typedef enum topsel_status {
     TOPSEL_OK = 0,
     TOPSEL_ERROR_ARGUMENT,    /* an argument is wrong */
-    TOPSEL_ERROR_UNSUPPORTED, /* a valid option that this version does not implement */
+    TOPSEL_ERROR_UNSUPPORTED, /* this build lacks a kernel that the plan needs */
     TOPSEL_ERROR_LIMIT,       /* a size is beyond topsel's limits or the device's */
     TOPSEL_ERROR_NO_DEVICE,   /* the device is missing, or this build cannot use it */
     TOPSEL_ERROR_MEMORY,      /* host or device memory ran out */
@@ -342,24 +342,25 @@ TOPSEL_API topsel_status topsel_sort_run(const topsel_plan *plan, const topsel_s
 /* ---- Suppression ----
  *
  * A box is `x1 y1 x2 y2`, `cx cy w h yaw`, or `x y z dx dy dz yaw` seen from above. Yaw is in
- * radians from +x toward +y. Options marked "reserved", here and below, are refused by name with
- * TOPSEL_ERROR_UNSUPPORTED. */
+ * radians from +x toward +y. Boxes are visited best first. Two conflict when their overlap is above
+ * the stage's, or their distance is below it. */
 
 #define TOPSEL_UNLIMITED INT64_MAX
 
+/* The soft rules keep the box with the best score, lower the scores of the rest, and repeat. */
 typedef enum topsel_rule {
     TOPSEL_RULE_GREEDY = 0,   /* drop a box that conflicts with a better kept one */
-    TOPSEL_RULE_FAST,         /* reserved: ... with any better one */
-    TOPSEL_RULE_SOFT_LINEAR,  /* reserved */
-    TOPSEL_RULE_SOFT_GAUSSIAN /* reserved */
+    TOPSEL_RULE_FAST,         /* ... with any better one, kept or not */
+    TOPSEL_RULE_SOFT_LINEAR,  /* a conflict multiplies the score by 1 - overlap */
+    TOPSEL_RULE_SOFT_GAUSSIAN /* any overlap multiplies it by exp(-overlap^2 / sigma) */
 } topsel_rule;
 
 typedef enum topsel_metric {
     TOPSEL_METRIC_IOU = 0,  /* for boxes of 4 numbers */
     TOPSEL_METRIC_HULL,     /* IoU of the axis-aligned hulls, for boxes of 5 or 7 */
     TOPSEL_METRIC_ROTATED,  /* exact IoU, for boxes of 5 or 7 */
-    TOPSEL_METRIC_DISTANCE, /* reserved: between centres; `overlap` is the radius */
-    TOPSEL_METRIC_PROBIOU   /* reserved */
+    TOPSEL_METRIC_DISTANCE, /* between centres, for any box; not with a soft rule */
+    TOPSEL_METRIC_PROBIOU   /* of boxes as Gaussians, for boxes of 5 or 7 */
 } topsel_metric;
 
 /* Splits an image's candidates into groups that never affect each other. */
@@ -367,20 +368,21 @@ typedef enum topsel_scope {
     TOPSEL_SCOPE_ALL = 0,
     TOPSEL_SCOPE_CLASS,
     TOPSEL_SCOPE_SEGMENT, /* heads only */
-    TOPSEL_SCOPE_MAP      /* reserved: by `class_map` */
+    TOPSEL_SCOPE_MAP      /* by `class_map` */
 } topsel_scope;
 
 typedef struct topsel_stage {
     topsel_rule rule;
     topsel_metric metric;
     topsel_scope scope;
-    float overlap;      /* boxes conflict above this, in [0, 1]; default 0.5 */
+    float overlap;      /* the threshold, in [0, 1], or the radius; default 0.5 */
     float pixel_offset; /* added to every side, for IOU and HULL; default 0 */
-    float reach;        /* reserved: the greatest centre distance compared; default infinity */
-    float sigma, floor; /* for the soft rules; default 0.5 and 0.001 */
-    int64_t max_kept;   /* reserved: a cap for each group; default TOPSEL_UNLIMITED */
-    const float *group_overlaps; /* reserved: `overlap` for each group */
-    const int32_t *class_map;    /* reserved: the group of each label */
+    float reach;        /* centres further apart than this never conflict; default infinity */
+    float sigma;        /* default 0.5 */
+    float floor;        /* the soft rules drop a score that is not above this; default 0.001 */
+    int64_t max_kept;   /* a cap for each group; default TOPSEL_UNLIMITED */
+    const float *group_overlaps; /* optional, [group_count]: replaces `overlap` */
+    const int32_t *class_map;    /* [class_count]: the group of each label, from 0 */
     int32_t group_count, class_count;
 } topsel_stage;
 
@@ -396,16 +398,21 @@ typedef struct topsel_nms_options {
 } topsel_nms_options;
 
 /* Without a batch axis on the boxes, the other tensors have none either. NaN scores and boxes
- * that are not finite are dropped; flipped corners and negative sizes are repaired. */
+ * that are not finite are dropped; flipped corners and negative sizes are repaired.
+ *
+ * Any label will do for TOPSEL_SCOPE_CLASS, unless the stage has `group_overlaps` or `max_kept`:
+ * then it needs `group_count`, and drops a label outside [0, group_count). TOPSEL_SCOPE_MAP drops
+ * one outside [0, class_count). */
 typedef struct topsel_nms_args {
     size_t struct_size;
     topsel_data boxes;
-    topsel_data scores;  /* [batch, n] */
-    topsel_data labels;  /* [batch, n]; needed for TOPSEL_SCOPE_CLASS, and refused otherwise */
-    topsel_data lengths; /* optional, [batch]: boxes in each image, clamped to [0, n] */
-    topsel_data indices; /* [batch, max_out]: the kept boxes, best first, then -1 */
-    topsel_data count;   /* optional, [batch] int32: how many were kept */
-    topsel_data passed;  /* optional, [batch] int32: how many were valid */
+    topsel_data scores;      /* [batch, n] */
+    topsel_data labels;      /* [batch, n]; needed unless the scope is ALL, and refused if it is */
+    topsel_data lengths;     /* optional, [batch]: boxes in each image, clamped to [0, n] */
+    topsel_data indices;     /* [batch, max_out]: the kept boxes, best first, then -1 */
+    topsel_data count;       /* optional, [batch] int32: how many were kept */
+    topsel_data passed;      /* optional, [batch] int32: how many were valid */
+    topsel_data kept_scores; /* optional, [batch, max_out] float32, as a soft rule leaves them */
     const int64_t *batch;
     const int64_t *n;
     const int64_t *max_out;
@@ -438,229 +445,11 @@ TOPSEL_API topsel_status topsel_iou_plan(topsel_context *context, const topsel_i
 TOPSEL_API topsel_status topsel_iou_run(const topsel_plan *plan, const topsel_iou_args *args,
                                         topsel_buffer workspace, const topsel_stream *stream);
 
-/* ---- Detection heads ----
- *
- * A head is data: score, decode, filter, `pre_nms_max`, the stages, `max_out`, output.
- * topsel_head_preset() fills one in for a known network; docs/heads.md gives the maths. */
-
-#define TOPSEL_MAX_SEGMENTS 16
-#define TOPSEL_MAX_STAGES 2
-#define TOPSEL_MAX_EXTRAS 8
-
-typedef struct topsel_head_tensor {
-    const char *name;
-    topsel_tensor tensor;
-    float scale;        /* an integer q means (q - zero_point) * scale; 0 stands for 1 */
-    int32_t zero_point; /* both must be 0 for a floating type */
-} topsel_head_tensor;
-
-/* One number for each (image, row, class). Offset and strides count elements from the start of
- * the tensor's buffer; a stride of 0 shares a value. */
-typedef struct topsel_view {
-    const char *tensor; /* a name in the head's `tensors`; NULL means absent, which reads 0 */
-    int64_t offset, image_stride, row_stride, class_stride;
-} topsel_view;
-
-typedef enum topsel_field {
-    TOPSEL_FIELD_SCORES = 0,
-    TOPSEL_FIELD_X, /* for corners, X Y DX DY hold x1 y1 x2 y2; likewise the anchor's */
-    TOPSEL_FIELD_Y,
-    TOPSEL_FIELD_Z,
-    TOPSEL_FIELD_DX,
-    TOPSEL_FIELD_DY,
-    TOPSEL_FIELD_DZ,
-    TOPSEL_FIELD_YAW, /* the angle, or its sine */
-    TOPSEL_FIELD_ANCHOR_X,
-    TOPSEL_FIELD_ANCHOR_Y,
-    TOPSEL_FIELD_ANCHOR_Z,
-    TOPSEL_FIELD_ANCHOR_DX,
-    TOPSEL_FIELD_ANCHOR_DY,
-    TOPSEL_FIELD_ANCHOR_DZ,
-    TOPSEL_FIELD_ANCHOR_YAW,
-    TOPSEL_FIELD_MASK,      /* a candidate passes only where this is not 0 */
-    TOPSEL_FIELD_DIRECTION, /* its class stride steps through the bins */
-    TOPSEL_FIELD_YAW_COS,   /* reserved */
-    TOPSEL_FIELD_FACTOR,    /* reserved: multiplies the activated score */
-    TOPSEL_FIELD_LABEL,     /* reserved: for TOPSEL_MODE_GIVEN */
-    TOPSEL_FIELD_COUNT
-} topsel_field;
-
-/* A pyramid level or a task. Source indices count rows on through the segments. */
-typedef struct topsel_segment {
-    int64_t rows;
-    int32_t classes, first_label;
-    topsel_view views[TOPSEL_FIELD_COUNT];
-    topsel_view extras[TOPSEL_MAX_EXTRAS]; /* reserved; the class stride steps through channels */
-    int32_t grid_width, grid_height;       /* for TOPSEL_PRIOR_GRID: row = iy * width + ix */
-    float cell[2], origin[2], unit;        /* default 1, 0 and 1 */
-} topsel_segment;
-
-typedef enum topsel_activation {
-    TOPSEL_ACTIVATION_NONE = 0,
-    TOPSEL_ACTIVATION_SIGMOID,
-    TOPSEL_ACTIVATION_SOFTMAX /* reserved */
-} topsel_activation;
-
-typedef enum topsel_mode {
-    TOPSEL_MODE_BEST = 0, /* a row's best class is its one candidate */
-    TOPSEL_MODE_EVERY,    /* each class of a row is a candidate */
-    TOPSEL_MODE_GIVEN     /* reserved */
-} topsel_mode;
-
-typedef enum topsel_prior {
-    TOPSEL_PRIOR_NONE = 0, /* x = t * cell + origin */
-    TOPSEL_PRIOR_GRID,     /* x = (t + ix) * cell + origin */
-    TOPSEL_PRIOR_ANCHORS   /* x = t * step + the anchor's; the unit is the anchor's size */
-} topsel_prior;
-
-typedef enum topsel_coding {
-    TOPSEL_CODING_CORNERS = 0, /* plus the anchor's corners, if any */
-    TOPSEL_CODING_LINEAR,      /* size = t * unit */
-    TOPSEL_CODING_EXP,         /* size = exp(min(t, clamp)) * unit */
-    TOPSEL_CODING_NONE         /* no box */
-} topsel_coding;
-
-typedef enum topsel_anchor_form {
-    TOPSEL_ANCHOR_CENTRE = 0,
-    TOPSEL_ANCHOR_CORNERS,
-    TOPSEL_ANCHOR_BOTTOM /* centred, but z is the bottom face */
-} topsel_anchor_form;
-
-typedef enum topsel_step { TOPSEL_STEP_SIZE = 0, TOPSEL_STEP_DIAGONAL } topsel_step;
-
-typedef enum topsel_yaw {
-    TOPSEL_YAW_NONE = 0,
-    TOPSEL_YAW_ANGLE, /* t, plus the anchor's */
-    TOPSEL_YAW_SINCOS /* reserved */
-} topsel_yaw;
-
-typedef enum topsel_direction {
-    TOPSEL_DIRECTION_NONE = 0,
-    TOPSEL_DIRECTION_FLIP, /* add pi unless the second bin is above the first */
-    TOPSEL_DIRECTION_BINS  /* reserved */
-} topsel_direction;
-
-typedef enum topsel_clip {
-    TOPSEL_CLIP_NONE = 0,
-    TOPSEL_CLIP_BEFORE, /* reserved: before the stages */
-    TOPSEL_CLIP_AFTER   /* after the letterbox is undone, when there is an `image` */
-} topsel_clip;
-
-typedef enum topsel_z_out { TOPSEL_Z_CENTRE = 0, TOPSEL_Z_BOTTOM } topsel_z_out;
-
-typedef enum topsel_layout {
-    TOPSEL_LAYOUT_PADDED = 0,
-    TOPSEL_LAYOUT_TRIPLES /* reserved: ONNX's rows of (image, class, index) */
-} topsel_layout;
-
-/* The box is 3D when it has Z views, rotated when it has a yaw, and 2D otherwise. */
-typedef struct topsel_head {
-    size_t struct_size;
-    const topsel_head_tensor *tensors; /* a run brings their buffers in this order */
-    int tensor_count;
-    int64_t batch; /* default 1 */
-    topsel_segment segments[TOPSEL_MAX_SEGMENTS];
-    int segment_count; /* default 1 */
-
-    topsel_activation activation;
-    topsel_mode mode;
-    int32_t ignore; /* a label that is never a candidate; default -1, none */
-
-    topsel_prior prior;
-    topsel_coding coding;
-    float weights[4]; /* divisors of t for x, y, dx and dy; default 1 */
-    float clamp;      /* default infinity */
-    topsel_anchor_form anchor_form;
-    topsel_step step;
-    topsel_yaw yaw;
-    topsel_direction direction;
-    int32_t direction_bins; /* for TOPSEL_DIRECTION_BINS, with the next two */
-    float direction_offset, direction_limit;
-    float yaw_map[2]; /* yaw becomes [0] * yaw + [1]; default 1 and 0 */
-
-    float threshold; /* a score passes above this; the default, -infinity, passes all */
-    bool inclusive;  /* ... or equal to it */
-    const float *threshold_table; /* reserved: [distance bins, labels] */
-    const float *distance_limits; /* reserved: where each distance bin ends */
-    int32_t distance_bins;
-    bool peak;             /* reserved: keep only 3 x 3 maxima */
-    const float *yaw_norm; /* reserved: a minimum for each label */
-    const float *range;    /* reserved: the centre's least x, y, z, then its greatest */
-    const float *min_side; /* reserved: one minimum */
-
-    int64_t pre_nms_max;        /* only this many of the best go on; default TOPSEL_UNLIMITED */
-    topsel_scope pre_nms_scope; /* reserved, but for TOPSEL_SCOPE_ALL */
-    topsel_stage stages[TOPSEL_MAX_STAGES]; /* the second is reserved */
-    int stage_count;                        /* default 0 */
-
-    int64_t max_out; /* slots for each image; no default */
-    /* Optional: each image's pad_x, pad_y, scale_x, scale_y, width and height, a class stride
-     * apart. An output x becomes (x - pad_x) * scale_x. */
-    topsel_view image;
-    topsel_clip clip;
-    topsel_z_out z_out;
-    topsel_layout layout;
-    int32_t extra_channels[TOPSEL_MAX_EXTRAS]; /* reserved */
-    topsel_type index_type;                    /* of `indices`: I32 (default) or I64 */
-    topsel_switches switches;
-} topsel_head;
-
-/* Preset names. Returns NULL past the last. */
-TOPSEL_API const char *topsel_preset_at(size_t index);
-
-typedef struct topsel_preset_tensor {
-    const char *name;
-    const char *shape; /* such as "[batch, N, 7]"; the batch axis may be left out, or be 1 */
-    bool optional;
-} topsel_preset_tensor;
-
-/* The tensors that a preset takes. Returns NULL past the last, or if there is no such preset. */
-TOPSEL_API const topsel_preset_tensor *topsel_preset_tensor_at(const char *preset, size_t index);
-
-/* Resets an initialised `head` to a known network, deriving its views, rows, classes and batch
- * from the named tensors. Change any field afterwards. `tensors` must live until the head is
- * planned; with NULL and 0, only the options are set. On failure `head` is unchanged. */
-TOPSEL_API topsel_status topsel_head_preset(topsel_head *head, const char *preset,
-                                            const topsel_head_tensor *tensors, int tensor_count);
-
-/* The numbers in each of the head's output boxes: 4, 5 or 7, or 0 if it has none. */
-TOPSEL_API int topsel_head_box_width(const topsel_head *head);
-
-/* Each output is optional and may be strided, so all can land in one array of your own structs.
- * Results are best first; unused slots hold index -1 and zeros. */
-typedef struct topsel_detect_args {
-    size_t struct_size;
-    const topsel_buffer *tensors; /* one for each of the head's tensors */
-    topsel_data boxes;            /* [batch, max_out, 4, 5 or 7] float32 */
-    topsel_data scores;           /* [batch, max_out] float32 */
-    topsel_data labels;           /* [batch, max_out] int32 */
-    topsel_data indices;          /* [batch, max_out]: source rows */
-    topsel_data count;            /* [batch] int32; equals max_out whenever that may have cut */
-    topsel_data passed;           /* [batch] int32: candidates that passed the filters */
-    topsel_data extras[TOPSEL_MAX_EXTRAS]; /* reserved */
-    const int64_t *batch;
-    const int64_t *max_out;
-    const float *threshold;
-    const float *overlap[TOPSEL_MAX_STAGES];
-} topsel_detect_args;
-
-/* The whole post-process: head tensors in, final boxes out. */
-TOPSEL_API topsel_status topsel_detect_plan(topsel_context *context, const topsel_head *head,
-                                            topsel_plan **plan);
-TOPSEL_API topsel_status topsel_detect_run(const topsel_plan *plan, const topsel_detect_args *args,
-                                           topsel_buffer workspace, const topsel_stream *stream);
-
-/* Filter-decode alone: the head's best `max_out` candidates, as if it had no stages. Its `count`
- * serves as the `lengths` of NMS or top-k. */
-TOPSEL_API topsel_status topsel_decode_plan(topsel_context *context, const topsel_head *head,
-                                            topsel_plan **plan);
-TOPSEL_API topsel_status topsel_decode_run(const topsel_plan *plan, const topsel_detect_args *args,
-                                           topsel_buffer workspace, const topsel_stream *stream);
-
 #ifdef __cplusplus
 }
 #endif
 
+#include "topsel_head.h"
 #include "topsel_init.h"
 
 #endif

@@ -1,4 +1,4 @@
-/* The `_init` calls, which give topsel.h's structs their defaults. Include topsel.h, not this.
+/* The `_init` calls, which give the public structs their defaults. Include topsel.h, not this.
  * They are inline so that `struct_size` is the size that the caller was compiled with. */
 #ifndef TOPSEL_INIT_H
 #define TOPSEL_INIT_H
@@ -90,6 +90,7 @@ TOPSEL_INIT_API void topsel_head_init(topsel_head *head) {
         head->weights[i] = 1.0F;
     head->ignore = -1;
     head->clamp = INFINITY;
+    head->direction_bins = 2;
     head->yaw_map[0] = 1.0F;
     head->threshold = -INFINITY;
     head->pre_nms_max = head->max_out = TOPSEL_UNLIMITED;

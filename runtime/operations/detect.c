@@ -10,9 +10,7 @@ static topsel_status bind_outputs(topsel_access *access, const topsel_detect_arg
         [TOPSEL_RESULT_BOXES] = args->boxes,   [TOPSEL_RESULT_SCORES] = args->scores,
         [TOPSEL_RESULT_LABELS] = args->labels, [TOPSEL_RESULT_INDICES] = args->indices,
         [TOPSEL_RESULT_COUNT] = args->count,   [TOPSEL_RESULT_PASSED] = args->passed};
-    for (int i = 0; i < TOPSEL_MAX_EXTRAS; ++i)
-        TOPSEL_RESERVED(args->extras[i].buffer.handle, "extras");
-    TOPSEL_REQUIRE(job->params.rule.box_width || !args->boxes.buffer.handle,
+    TOPSEL_REQUIRE(job->params.box_width || !args->boxes.buffer.size,
                    "boxes is given, but the head's coding is TOPSEL_CODING_NONE");
     for (int i = 0; i < (int)TOPSEL_COUNT(outputs); ++i)
         TOPSEL_TRY(topsel_bind_result(access, job, i, true, outputs[i], TOPSEL_OPTIONAL));
@@ -41,15 +39,37 @@ static topsel_status bind_tensors(topsel_access *access, const topsel_compiled_h
 
 static void add_letterbox(const topsel_compiled_head *head, const topsel_buffer *tensors,
                           topsel_result_job *job) {
-    if (head->letterbox_tensor < 0 || !tensors)
+    const topsel_head_view *view = &head->letterbox.view;
+    if (head->letterbox.tensor < 0 || !tensors)
         return;
-    job->buffers[TOPSEL_RESULT_LETTERBOX] = tensors[head->letterbox_tensor];
-    job->buffers[TOPSEL_RESULT_LETTERBOX].offset += (size_t)head->letterbox.offset;
-    job->params.strides[TOPSEL_RESULT_LETTERBOX] = head->letterbox.strides;
-    job->params.letterbox_format = head->letterbox.format;
-    job->params.letterbox_scale = head->letterbox.scale;
-    job->params.letterbox_zero_point = head->letterbox.zero_point;
-    job->params.clip = head->clip;
+    job->buffers[TOPSEL_RESULT_LETTERBOX] = tensors[head->letterbox.tensor];
+    job->buffers[TOPSEL_RESULT_LETTERBOX].offset += (size_t)view->offset;
+    job->params.strides[TOPSEL_RESULT_LETTERBOX] = view->strides;
+    job->params.letterbox_format = view->format;
+    job->params.letterbox_scale = view->scale;
+    job->params.letterbox_zero_point = view->zero_point;
+    job->params.clip = head->clip_after;
+}
+
+static topsel_status override_overlaps(const topsel_detect_args *args,
+                                       topsel_selection *selection) {
+    for (int i = 0; i < TOPSEL_MAX_STAGES; ++i) {
+        TOPSEL_REQUIRE(!args->overlap[i] || i < selection->stage_count,
+                       "overlap[%d] is given, but the plan has no such stage", i);
+        TOPSEL_TRY(topsel_override_overlap(args->overlap[i], &selection->stages[i]));
+    }
+    return TOPSEL_OK;
+}
+
+static topsel_status find_results(topsel_schedule *schedule, topsel_filter_job *filter,
+                                  topsel_result_job *result) {
+    filter->candidates = (topsel_candidates){
+        .batch = result->batch, .capacity = filter->head->params.capacity, .item_words = 1};
+    add_letterbox(filter->head, filter->tensors, result);
+    TOPSEL_TRY(topsel_start_candidates(schedule, &filter->candidates));
+    TOPSEL_TRY(topsel_schedule_task(schedule, TOPSEL_TASK_FILTER, filter));
+    return result->batch ? topsel_finish_candidates(schedule, &filter->candidates, result)
+                         : TOPSEL_OK;
 }
 
 static topsel_status schedule_detect(topsel_schedule *schedule, const void *any,
@@ -61,30 +81,24 @@ static topsel_status schedule_detect(topsel_schedule *schedule, const void *any,
     TOPSEL_TRY(topsel_override("max_out", args->max_out, &max_out));
     const float threshold = args->threshold ? *args->threshold : head->threshold;
     TOPSEL_REQUIRE(!isnan(threshold), "the score threshold is NaN");
-    for (int i = head->suppress; i < TOPSEL_MAX_STAGES; ++i)
-        TOPSEL_REQUIRE(!args->overlap[i], "overlap[%d] is given, but the plan has no such stage",
-                       i);
+    TOPSEL_REQUIRE(!args->threshold || !head->params.worst_ranks,
+                   "threshold is given, but the head has a threshold_table");
 
-    topsel_result_job result = {
-        .params = {.max_out = (uint32_t)max_out, .index_bytes = head->index_bytes},
-        .batch = (uint32_t)batch};
-    TOPSEL_TRY(topsel_stage_rule(&head->stage, head->params.box_width, args->overlap[0],
-                                 &result.params.rule));
+    topsel_result_job result = {.selection = head->selection,
+                                .params = {.box_width = head->params.box_width,
+                                           .max_out = (uint32_t)max_out,
+                                           .index_bytes = head->index_bytes},
+                                .batch = (uint32_t)batch};
+    topsel_late_outputs late;
+    TOPSEL_TRY(override_overlaps(args, &result.selection));
     TOPSEL_TRY(bind_outputs(&schedule->access, args, &result));
+    TOPSEL_TRY(topsel_bind_late_outputs(&schedule->access, head, args, &result, &late));
     TOPSEL_TRY(bind_tensors(&schedule->access, head, args->tensors, batch));
-    if (!batch)
-        return TOPSEL_OK;
-    add_letterbox(head, args->tensors, &result);
-
-    topsel_filter_job filter = {
-        .head = head,
-        .tensors = args->tensors,
-        .threshold = threshold,
-        .candidates = {.batch = result.batch, .capacity = head->params.capacity, .item_words = 1}};
-    TOPSEL_TRY(topsel_start_candidates(schedule, &filter.candidates));
-    TOPSEL_TRY(topsel_schedule_task(schedule, TOPSEL_TASK_FILTER, &filter));
-    return topsel_finish_candidates(schedule, &filter.candidates, head->pre_nms_max, head->suppress,
-                                    &result);
+    TOPSEL_TRY(topsel_schedule_slice(schedule, late.wanted ? result.batch : 0, 4,
+                                     &result.buffers[TOPSEL_RESULT_SIZES_OUT]));
+    topsel_filter_job filter = {.head = head, .tensors = args->tensors, .threshold = threshold};
+    TOPSEL_TRY(find_results(schedule, &filter, &result));
+    return topsel_write_late_outputs(schedule, head, args->tensors, &result, &late);
 }
 
 static const topsel_operation detect = {"detect", schedule_detect};
@@ -98,12 +112,13 @@ static topsel_status plan_head(topsel_context *context, const topsel_head *head,
     topsel_compiled_head *compiled = calloc(1, sizeof *compiled);
     if (!compiled)
         return TOPSEL_OUT_OF_MEMORY();
-    const topsel_plan_request request = {operation,        head->switches,
-                                         compiled,         sizeof *compiled,
-                                         &compiled->table, sizeof compiled->table};
-    topsel_status status = topsel_compile_head(head, stage_count, compiled);
+    topsel_table table = {0};
+    topsel_status status = topsel_compile_head(head, stage_count, compiled, &table);
+    const topsel_plan_request request = {operation,        head->switches, compiled,
+                                         sizeof *compiled, table.bytes,    table.size};
     if (status == TOPSEL_OK)
         status = topsel_plan_create(context, &request, plan);
+    free(table.bytes);
     free(compiled);
     return status;
 }

@@ -1,9 +1,13 @@
 #include "boxes.h"
 #include "tuning.h"
 
+#include <stdlib.h>
+
 typedef struct {
     topsel_nms_options options; /* with a resolved max_out; its pointers are not used */
     topsel_form boxes;
+    topsel_selection selection;
+    int32_t label_count;
 } nms_state;
 
 enum { BOXES, SCORES, LABELS, LENGTHS, COUNTERS, RECORDS, ITEMS, COLLECT_BUFFERS };
@@ -18,8 +22,8 @@ static topsel_status bind_inputs(topsel_access *access, const topsel_nms_options
                                  collect_job *job) {
     topsel_collect_params *params = &job->params;
     const bool batched = boxes->rank == 3;
-    const topsel_form scores =
-        topsel_dense_form(params->score_bytes, boxes->rank - 1, boxes->shape);
+    const topsel_form scores = topsel_dense_form(params->score_format & TOPSEL_FORMAT_BYTES,
+                                                 boxes->rank - 1, boxes->shape);
     const topsel_form labels =
         topsel_dense_form(params->label_bytes, boxes->rank - 1, boxes->shape);
     const topsel_form lengths = topsel_dense_form(params->length_bytes, batched, boxes->shape);
@@ -29,11 +33,11 @@ static topsel_status bind_inputs(topsel_access *access, const topsel_nms_options
                                  &job->buffers[SCORES], &params->scores));
     TOPSEL_TRY(topsel_bind_cells(access, "lengths", &lengths, batched, args->lengths,
                                  TOPSEL_OPTIONAL, &job->buffers[LENGTHS], &params->lengths));
-    if (options->stage.scope == TOPSEL_SCOPE_CLASS)
+    if (options->stage.scope != TOPSEL_SCOPE_ALL)
         return topsel_bind_cells(access, "labels", &labels, batched, args->labels, TOPSEL_READ,
                                  &job->buffers[LABELS], &params->labels);
     TOPSEL_REQUIRE(!args->labels.buffer.handle,
-                   "labels is given, but the plan's scope is not TOPSEL_SCOPE_CLASS");
+                   "labels is given, but the plan's scope is TOPSEL_SCOPE_ALL");
     return TOPSEL_OK;
 }
 
@@ -68,20 +72,25 @@ static topsel_status schedule_nms(topsel_schedule *schedule, const void *any, co
     const uint32_t width = (uint32_t)boxes.shape[batched + 1];
 
     topsel_result_job result = {
-        .params = {.max_out = (uint32_t)max_out,
+        .selection = state->selection,
+        .params = {.box_width = width,
+                   .max_out = (uint32_t)max_out,
                    .index_bytes = (uint32_t)topsel_type_size(options->index_type)},
         .batch = batched ? (uint32_t)boxes.shape[0] : 1};
-    TOPSEL_TRY(topsel_stage_rule(&options->stage, width, args->overlap, &result.params.rule));
+    TOPSEL_TRY(topsel_override_overlap(args->overlap, &result.selection.stages[0]));
     TOPSEL_TRY(
         topsel_bind_result(access, &result, TOPSEL_RESULT_INDICES, batched, args->indices, 0));
     TOPSEL_TRY(topsel_bind_result(access, &result, TOPSEL_RESULT_COUNT, batched, args->count,
                                   TOPSEL_OPTIONAL));
     TOPSEL_TRY(topsel_bind_result(access, &result, TOPSEL_RESULT_PASSED, batched, args->passed,
                                   TOPSEL_OPTIONAL));
+    TOPSEL_TRY(topsel_bind_result(access, &result, TOPSEL_RESULT_SCORES, batched, args->kept_scores,
+                                  TOPSEL_OPTIONAL));
     collect_job job = {
         .params = {.boxes = {.format = topsel_type_format(options->boxes.type), .width = width},
                    .order = topsel_type_order(options->score_type, true),
-                   .score_bytes = (uint32_t)topsel_type_size(options->score_type),
+                   .score_format = topsel_type_format(options->score_type),
+                   .label_count = (uint32_t)state->label_count,
                    .label_bytes = (uint32_t)topsel_type_size(options->label_type),
                    .length_bytes = (uint32_t)topsel_type_size(options->length_type)}};
     TOPSEL_TRY(bind_inputs(access, options, args, &boxes, &job));
@@ -90,23 +99,38 @@ static topsel_status schedule_nms(topsel_schedule *schedule, const void *any, co
 
     topsel_candidates candidates = {.batch = result.batch,
                                     .capacity = (uint32_t)boxes.shape[batched],
-                                    .item_words = job.params.score_bytes > 4 ? 2 : 1};
+                                    .item_words =
+                                        topsel_type_size(options->score_type) > 4 ? 2 : 1};
     TOPSEL_TRY(topsel_start_candidates(schedule, &candidates));
     TOPSEL_TRY(collect(schedule, &candidates, &job));
-    return topsel_finish_candidates(schedule, &candidates, options->pre_nms_max, true, &result);
+    return topsel_finish_candidates(schedule, &candidates, &result);
 }
 
 static const topsel_operation nms = {"nms", schedule_nms};
 
+/* Any label will do, unless the stage keeps something for each one. */
+static topsel_status count_labels(const topsel_stage *stage, int32_t *count) {
+    *count = stage->scope == TOPSEL_SCOPE_MAP ? stage->class_count : 0;
+    if (stage->scope != TOPSEL_SCOPE_CLASS ||
+        (!stage->group_overlaps && stage->max_kept == TOPSEL_UNLIMITED))
+        return TOPSEL_OK;
+    *count = stage->group_count;
+    return topsel_check_range("group_count, which bounds the labels,", *count, 1,
+                              TOPSEL_MAX_CLASSES);
+}
+
 topsel_status topsel_nms_plan(topsel_context *context, const topsel_nms_options *options,
                               topsel_plan **plan) {
     TOPSEL_BEGIN_PLAN(context, options, plan);
-    nms_state state = {.options = *options};
+    nms_state state = {.options = *options,
+                       .selection.first_cap = {options->pre_nms_max, {TOPSEL_ONE_GROUP, 0, 1}}};
     TOPSEL_TRY(topsel_form_of("boxes", &options->boxes, 2, 3, &state.boxes));
     TOPSEL_TRY(topsel_check_type("scores (score_type)", options->score_type));
-    TOPSEL_TRY(topsel_check_stage(&options->stage, state.boxes.shape[state.boxes.rank - 1]));
-    TOPSEL_REQUIRE(options->stage.scope != TOPSEL_SCOPE_SEGMENT,
-                   "scope is TOPSEL_SCOPE_SEGMENT, but only a head has segments");
+    TOPSEL_TRY(count_labels(&options->stage, &state.label_count));
+    const topsel_population population = {state.boxes.shape[state.boxes.rank - 1],
+                                          state.label_count, 0};
+    TOPSEL_TRY(topsel_check_stage(&options->stage, population));
+    TOPSEL_TRY(topsel_check_cap("max_kept", options->stage.max_kept));
     if (options->max_out == TOPSEL_UNLIMITED)
         state.options.max_out = state.boxes.shape[state.boxes.rank - 2];
     TOPSEL_TRY(topsel_check_size("max_out", state.options.max_out));
@@ -114,8 +138,15 @@ topsel_status topsel_nms_plan(topsel_context *context, const topsel_nms_options 
     TOPSEL_TRY(topsel_check_index_type("label_type", options->label_type));
     TOPSEL_TRY(topsel_check_index_type("length_type", options->length_type));
     TOPSEL_TRY(topsel_check_index_type("index_type", options->index_type));
-    const topsel_plan_request request = {&nms, options->switches, &state, sizeof state, NULL, 0};
-    return topsel_plan_create(context, &request, plan);
+    topsel_table table = {0};
+    topsel_status status =
+        topsel_compile_stage(&options->stage, population, &table, &state.selection);
+    const topsel_plan_request request = {&nms,         options->switches, &state,
+                                         sizeof state, table.bytes,       table.size};
+    if (status == TOPSEL_OK)
+        status = topsel_plan_create(context, &request, plan);
+    free(table.bytes);
+    return status;
 }
 
 topsel_status topsel_nms_run(const topsel_plan *plan, const topsel_nms_args *args,

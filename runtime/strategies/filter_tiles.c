@@ -1,7 +1,8 @@
 /* A group scans one tile of a segment's scores, and decodes the few that pass. */
 #include "head.h"
-#include "jobs.h"
 #include "tuning.h"
+
+#include <float.h>
 
 enum { LINE_ROWS = 32 }; /* adjacent rows that make a load worth its memory lines */
 
@@ -38,12 +39,16 @@ static topsel_tiling_problem problem(const void *any, const topsel_limits *limit
                                    .job = job->head};
 }
 
+static bool rows_are_adjacent(const topsel_head_segment *segment) {
+    const topsel_strides *strides = &segment->views[TOPSEL_VALUE_SCORE].strides;
+    return segment->classes == 1 ||
+           (segment->rows > 1 && imaxabs(strides->row) < imaxabs(strides->column));
+}
+
 static topsel_score_tiles cut_segment(const topsel_head_segment *segment, bool every_class,
                                       uint32_t piece, uint32_t cells) {
-    const topsel_strides *strides = &segment->views[TOPSEL_VALUE_SCORE].strides;
     const uint32_t rows = TOPSEL_MAX(segment->rows, 1U);
-    topsel_score_tiles tiles = {.rows_adjacent = segment->classes == 1 ||
-                                                 imaxabs(strides->row) < imaxabs(strides->column)};
+    topsel_score_tiles tiles = {.rows_adjacent = rows_are_adjacent(segment)};
     if (!every_class) {
         const uint32_t fitting = piece / segment->classes;
         tiles.classes = segment->classes;
@@ -68,7 +73,11 @@ static float ranked_value(uint32_t rank) {
 
 /* The host's sigmoid is the device's and never decreases, so a search finds the exact bound. */
 static void set_threshold(topsel_filter_params *params, float threshold, bool inclusive) {
-    params->worst_rank = topsel_score_rank(threshold) - !(inclusive || threshold == -INFINITY);
+    params->worst_rank = topsel_worst_rank(threshold, inclusive);
+    params->least_score = TOPSEL_MIN(threshold, FLT_MAX);
+    params->least_raw = -INFINITY;
+    if (params->flags & (TOPSEL_HEAD_SOFTMAX | TOPSEL_HEAD_FACTOR))
+        return;
     uint32_t passing = topsel_score_rank(INFINITY), last = topsel_score_rank(-INFINITY);
     while (passing < last) {
         const uint32_t middle = last - (last - passing) / 2;
@@ -82,9 +91,28 @@ static void set_threshold(topsel_filter_params *params, float threshold, bool in
     params->least_raw = ranked_value(passing);
 }
 
+static topsel_status launch_softmax(topsel_schedule *schedule, const topsel_filter_job *job,
+                                    const topsel_head_pack *pack, int index, topsel_buffer sums) {
+    const topsel_head_segment *segment = &job->head->table.segments[index];
+    const uint32_t group_size = topsel_group_size(schedule->limits, TOPSEL_USUAL_GROUP);
+    const topsel_softmax_params params = {
+        (uint32_t)index, job->head->params.image_rows,
+        topsel_ceil_div(segment->rows, group_size / TOPSEL_SOFTMAX_LANES),
+        rows_are_adjacent(segment)};
+    const int tensor = pack->slot_tensors[segment->views[TOPSEL_VALUE_SCORE].slot];
+    const topsel_buffer buffers[] = {
+        schedule->plan->table, job->tensors ? job->tensors[tensor] : (topsel_buffer){0}, sums};
+    const topsel_launch launch = {.kernel = &topsel_kernel_softmax,
+                                  .groups = (uint64_t)job->candidates.batch * params.workers,
+                                  .group_size = group_size,
+                                  .local_bytes = 2 * group_size * sizeof(float),
+                                  TOPSEL_LAUNCH_ARGUMENTS(params, buffers)};
+    return topsel_schedule_launch(schedule, &launch);
+}
+
 static topsel_status launch_pack(topsel_schedule *schedule, const topsel_filter_job *job,
                                  const topsel_head_pack *pack, topsel_filter_params params,
-                                 uint32_t piece) {
+                                 uint32_t piece, topsel_buffer sums) {
     params.first_segment = (uint32_t)pack->first_segment;
     for (int i = 0; i < pack->segment_count; ++i) {
         const topsel_head_segment *segment = &job->head->table.segments[pack->first_segment + i];
@@ -93,9 +121,12 @@ static topsel_status launch_pack(topsel_schedule *schedule, const topsel_filter_
         params.image_tiles += topsel_ceil_div(segment->rows, tiles->rows) *
                               topsel_ceil_div(segment->classes, tiles->classes);
         tiles->end = params.image_tiles;
+        if (params.flags & TOPSEL_HEAD_SOFTMAX)
+            TOPSEL_TRY(launch_softmax(schedule, job, pack, pack->first_segment + i, sums));
     }
     topsel_buffer buffers[] = {[0] = schedule->plan->table,
-                               [TOPSEL_HEAD_SLOTS] = job->candidates.counters,
+                               [TOPSEL_HEAD_SLOTS] = sums,
+                               job->candidates.counters,
                                job->candidates.records,
                                job->candidates.items};
     for (int slot = 1; job->tensors && slot < pack->slot_count; ++slot)
@@ -114,8 +145,12 @@ static topsel_status run(topsel_schedule *schedule, const void *any, const topse
     topsel_filter_params params = job->head->params;
     params.cells = cells_of(job->head, tiling->piece);
     set_threshold(&params, job->threshold, job->head->inclusive);
+    topsel_buffer sums = {0};
+    if (params.flags & TOPSEL_HEAD_SOFTMAX)
+        TOPSEL_TRY(topsel_schedule_slice(schedule, job->candidates.batch,
+                                         params.image_rows * sizeof(topsel_softmax_row), &sums));
     for (int i = 0; i < job->head->pack_count; ++i)
-        TOPSEL_TRY(launch_pack(schedule, job, &job->head->packs[i], params, tiling->piece));
+        TOPSEL_TRY(launch_pack(schedule, job, &job->head->packs[i], params, tiling->piece, sums));
     return TOPSEL_OK;
 }
 

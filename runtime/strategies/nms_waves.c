@@ -1,5 +1,6 @@
-/* Greedy NMS by one group for each image, in waves against a spatial index of the kept boxes. */
-#include "jobs.h"
+/* NMS by one group for each image: in waves against a spatial index of the better boxes, or under
+ * a soft rule one box at a time. */
+#include "steps.h"
 #include "tuning.h"
 
 static uint32_t whole_words(uint32_t block) {
@@ -9,7 +10,7 @@ static uint32_t whole_words(uint32_t block) {
 static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_limits *limits,
                             uint32_t chunk, uint32_t piece) {
     (void)problem, (void)chunk;
-    return topsel_greedy_layout(whole_words(piece), limits->max_group).bytes;
+    return topsel_wave_layout(whole_words(piece), limits->max_group).bytes;
 }
 
 /* The piece is the block. Each of its members needs a work-item. */
@@ -23,23 +24,49 @@ static topsel_tiling_problem problem(const void *any, const topsel_limits *limit
                                    .local_bytes = local_bytes};
 }
 
+/* The first stage's serves the second, which sees no more boxes than the first keeps. */
+static topsel_status take_scratch(topsel_schedule *schedule, topsel_result_job *job,
+                                  uint32_t boxes) {
+    TOPSEL_TRY(topsel_schedule_slice(schedule, job->batch, boxes * sizeof(topsel_shape),
+                                     &job->buffers[TOPSEL_RESULT_SHAPES]));
+    return topsel_schedule_slice(schedule, job->batch, topsel_link_words(boxes) * 4,
+                                 &job->buffers[TOPSEL_RESULT_WORDS]);
+}
+
+static topsel_launch launch_for(topsel_rule rule, const topsel_result_job *job,
+                                const topsel_limits *limits) {
+    const topsel_result_params *params = &job->params;
+    const bool greedy = rule == TOPSEL_RULE_GREEDY;
+    const uint32_t group_size = topsel_group_size(
+        limits, greedy ? TOPSEL_MAX((uint64_t)params->max_in * 4, params->block) : params->max_in);
+    topsel_launch launch = {.kernel = greedy ? &topsel_kernel_nms_greedy : &topsel_kernel_nms_fast,
+                            .groups = job->batch,
+                            .group_size = group_size,
+                            .local_bytes =
+                                topsel_wave_layout(greedy ? params->block : 0, group_size).bytes};
+    if (rule >= TOPSEL_RULE_SOFT_LINEAR) {
+        launch.kernel = &topsel_kernel_nms_soft;
+        launch.local_bytes = topsel_soft_bytes(group_size);
+    }
+    return launch;
+}
+
 static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {
     topsel_result_job job = *(const topsel_result_job *)any;
-    const uint32_t most_kept = topsel_most_kept(&job.params);
-    TOPSEL_TRY(topsel_schedule_slice(schedule, job.batch, most_kept * sizeof(topsel_shape),
-                                     &job.buffers[TOPSEL_RESULT_KEPT_SHAPES]));
-    TOPSEL_TRY(topsel_schedule_slice(schedule, job.batch, topsel_link_words(most_kept) * 4,
-                                     &job.buffers[TOPSEL_RESULT_KEPT_LINKS]));
+    const int stages = job.selection.stage_count;
     job.params.block = whole_words(tiling->piece);
-    const uint32_t group_size = topsel_group_size(
-        schedule->limits, TOPSEL_MAX((uint64_t)job.params.max_in * 4, job.params.block));
-    const topsel_launch launch = {.kernel = &topsel_kernel_nms_greedy,
-                                  .groups = job.batch,
-                                  .group_size = group_size,
-                                  .local_bytes =
-                                      topsel_greedy_layout(job.params.block, group_size).bytes,
-                                  TOPSEL_LAUNCH_ARGUMENTS(job.params, job.buffers)};
-    return topsel_schedule_launch(schedule, &launch);
+    for (int i = 0; i < stages; ++i) {
+        const topsel_compiled_stage *stage = &job.selection.stages[i];
+        const bool last = topsel_prepare_step(&job, &stage->step, &stage->cap, i + 1 == stages);
+        const bool holds_all = stage->rule != TOPSEL_RULE_GREEDY;
+        if (i == 0)
+            TOPSEL_TRY(
+                take_scratch(schedule, &job, holds_all ? job.params.max_in : job.params.most_kept));
+        TOPSEL_TRY(topsel_launch_step(schedule, &job, last,
+                                      launch_for(stage->rule, &job, schedule->limits)));
+        TOPSEL_TRY(topsel_cap_step(schedule, &job, &stage->cap, i + 1 == stages));
+    }
+    return TOPSEL_OK;
 }
 
 const topsel_strategy topsel_nms_waves = {

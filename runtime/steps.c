@@ -1,0 +1,74 @@
+#include "steps.h"
+
+#include "tuning.h"
+
+/* The most that a cap leaves of `count`. */
+static uint32_t capped(uint32_t count, const topsel_cap *cap) {
+    if (cap->most >= count)
+        return count;
+    return (uint32_t)TOPSEL_MIN((uint64_t)count, (uint64_t)cap->most * cap->grouping.count);
+}
+
+bool topsel_prepare_step(topsel_result_job *job, const topsel_step_params *step,
+                         const topsel_cap *cap, bool nothing_follows) {
+    topsel_result_params *params = &job->params;
+    const bool last = nothing_follows && !topsel_cap_is_a_step(cap);
+    params->step = *step;
+    params->most_kept = topsel_cap_is_a_step(cap) ? params->max_in : capped(params->max_in, cap);
+    if (last)
+        params->most_kept = TOPSEL_MIN(params->most_kept, params->max_out);
+    return last;
+}
+
+topsel_status topsel_launch_step(topsel_schedule *schedule, topsel_result_job *job, bool last,
+                                 topsel_launch launch) {
+    topsel_result_params params = job->params;
+    topsel_buffer buffers[TOPSEL_RESULT_BUFFERS];
+    memcpy(buffers, job->buffers, sizeof buffers);
+    if (!last) {
+        params.max_out = 0;
+        memset(buffers, 0, TOPSEL_RESULT_TENSORS * sizeof *buffers);
+        TOPSEL_TRY(
+            topsel_schedule_slice(schedule, job->batch, 4, &buffers[TOPSEL_RESULT_SIZES_OUT]));
+    }
+    job->buffers[TOPSEL_RESULT_SIZES_IN] = buffers[TOPSEL_RESULT_SIZES_OUT];
+    job->params.max_in = params.most_kept;
+    launch.params = &params;
+    launch.params_bytes = sizeof params;
+    launch.buffers = buffers;
+    launch.buffer_count = TOPSEL_COUNT(buffers);
+    return topsel_schedule_launch(schedule, &launch);
+}
+
+topsel_status topsel_cap_step(topsel_schedule *schedule, topsel_result_job *job,
+                              const topsel_cap *cap, bool last) {
+    if (!topsel_cap_is_a_step(cap))
+        return TOPSEL_OK;
+    topsel_result_params *params = &job->params;
+    params->step = (topsel_step_params){.grouping = cap->grouping,
+                                        .group_cap = (uint32_t)TOPSEL_MIN(cap->most, INT32_MAX)};
+    params->most_kept =
+        TOPSEL_MIN(capped(params->max_in, cap), last ? params->max_out : UINT32_MAX);
+    const topsel_buffer words = job->buffers[TOPSEL_RESULT_WORDS];
+    TOPSEL_TRY(topsel_schedule_slice(schedule, job->batch, (uint64_t)cap->grouping.count * 4,
+                                     &job->buffers[TOPSEL_RESULT_WORDS]));
+    const uint32_t group_size = topsel_group_size(schedule->limits, params->max_in);
+    TOPSEL_TRY(topsel_launch_step(schedule, job, last,
+                                  (topsel_launch){.kernel = &topsel_kernel_cap,
+                                                  .groups = job->batch,
+                                                  .group_size = group_size,
+                                                  .local_bytes = topsel_tally_bytes(group_size)}));
+    job->buffers[TOPSEL_RESULT_WORDS] = words;
+    return TOPSEL_OK;
+}
+
+topsel_status topsel_emit_step(topsel_schedule *schedule, topsel_result_job *job) {
+    topsel_result_params *params = &job->params;
+    const uint32_t group_size = topsel_group_size(schedule->limits, TOPSEL_USUAL_GROUP);
+    params->workers = TOPSEL_MAX(topsel_ceil_div(params->max_out, group_size), 1U);
+    params->most_kept = TOPSEL_MIN(params->max_in, params->max_out);
+    return topsel_launch_step(schedule, job, true,
+                              (topsel_launch){.kernel = &topsel_kernel_emit,
+                                              .groups = (uint64_t)job->batch * params->workers,
+                                              .group_size = group_size});
+}
