@@ -147,11 +147,12 @@ const topsel_preset_input topsel_efficientnms_inputs[] = {
     END};
 
 const topsel_preset_input topsel_custom_inputs[] = {
-    SCORES(EACH_NEEDS),
+    {EACH_NEEDS("scores", "N, C] or [N]"), "NK", {CLASSES}},
+    {OR("scores"), "N", {F(SCORES)}},
     {EACH_TAKES("boxes", "N, 4, 5 or 7] or [batch, N, C, 4]"), "NK", {FLAT}},
     {OR("boxes"), "NK", {FLAT, F(YAW)}},
     {OR("boxes"), "NK", {SOLID, F(YAW)}},
-    {OR("boxes"), "NCK", {FLAT}},
+    {OR("boxes"), "BNCK", {FLAT}},
     ONE(EACH_TAKES, "x", X), ONE(EACH_TAKES, "y", Y), ONE(EACH_TAKES, "z", Z),
     ONE(EACH_TAKES, "dx", DX), ONE(EACH_TAKES, "dy", DY), ONE(EACH_TAKES, "dz", DZ),
     ONE(EACH_TAKES, "yaw", YAW), ONE(EACH_TAKES, "yaw_cos", YAW_COS),

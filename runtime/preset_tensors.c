@@ -58,9 +58,11 @@ static bool fits(const topsel_preset_input *form, const topsel_tensor *tensor,
     static const char letters[] = "BNHWCK";
     const int64_t bytes = (int64_t)topsel_type_size(tensor->type);
     const int lead = tensor->rank - (int)strlen(form->axes);
-    if (lead != 0 && lead != 1)
+    const bool always_batched = form->axes[0] == 'B';
+    if (lead != 0 && (lead != 1 || always_batched))
         return false;
-    *layout = (input_layout){{1, 1, 1, 1, 1, 1}, .origin = extent->origin / bytes, .batched = lead};
+    *layout = (input_layout){
+        {1, 1, 1, 1, 1, 1}, .origin = extent->origin / bytes, .batched = lead || always_batched};
     for (int d = 0; d < tensor->rank; ++d) {
         const ptrdiff_t kind = d < lead ? BATCH : strchr(letters, form->axes[d - lead]) - letters;
         layout->sizes[kind] = tensor->shape[d];
@@ -109,7 +111,7 @@ static topsel_status choose_form(const binding *bound, const topsel_head_tensor 
     TOPSEL_TRY(topsel_form_of(given->name, &given->tensor, 1, TOPSEL_MAX_RANK, &checked));
     TOPSEL_TRY(topsel_extent_of(given->name, &checked, NULL, &extent));
     const topsel_preset_input *input = *form;
-    for (int strict = 1; strict >= 0; --strict) {
+    for (int strict = bound->scores_name != NULL; strict >= 0; --strict) {
         for (*form = input; *form == input || ((*form)->axes && !(*form)->tensor.shape); ++*form) {
             if (fits(*form, &given->tensor, &extent, layout) &&
                 (!bound->scores_name || !has_rows(input) || agrees(layout, &bound->scores)) &&

@@ -6,7 +6,8 @@
 #include "status.h"
 
 /* The axes of a tensor, after an optional batch axis: N for rows, H and W for a grid of them, K for
- * channels, and C for a class that has channels of its own. */
+ * channels, and C for a class that has channels of its own. A leading B makes the batch axis
+ * necessary. */
 typedef const char *topsel_axes;
 
 enum {

@@ -29,7 +29,7 @@ def declarations(header: str, inits: str) -> str:
     """The headers as cffi reads them: no comments, no C++, and only the macros that are numbers."""
     header = re.sub(r"/\*.*?\*/|#ifdef __cplusplus.*?#endif", "", header, flags=re.DOTALL)
     header = header.replace("INT64_MAX", str(2**63 - 1))
-    header = re.sub(r"^#(?!define \w+ -?\d+ *$).*$|TOPSEL_API", "", header, flags=re.MULTILINE)
+    header = re.sub(r"^#(?!define \w+ \d+$).*$|TOPSEL_API", "", header, flags=re.MULTILINE)
     calls = re.findall(r"^TOPSEL_INIT_API (.*?) \{", inits, flags=re.MULTILINE)
     return header + "".join(f"{call};\n" for call in calls)
 

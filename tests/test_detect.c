@@ -215,6 +215,75 @@ static void saturated_logits_tie_and_the_lowest_class_wins(void **state) {
     assert_found(c.count, VALUES(1));
 }
 
+/* Random strides make the lines of a grid run any way, with gaps. */
+static void centerpoint_reads_grids_of_any_strides(void **state) {
+    (void)state;
+    static const char *const stems[] = {"heatmap", "offset", "z", "dim", "rot", "vel"};
+    static const int64_t channels[] = {2, 2, 1, 3, 2, 2};
+    static char names[3][6][16];
+    const int64_t side = settings.small ? 4 : 30;
+    rig->scramble = true;
+    for (int task = 0; task < 3; ++task) {
+        for (int t = 0; t < COUNT(stems); ++t) {
+            snprintf(names[task][t], sizeof names[task][t], "%s_%d", stems[t], task);
+            add_noise(names[task][t], t ? 0 : -2, 0.7,
+                      RIG_SHAPE(2, channels[t], side, task ? side + task : 1));
+        }
+    }
+    assert_check(head_case_preset(rig, &c, "centerpoint"));
+    assert_check(check_head(rig, &c));
+    const rig_array *velocities[] = {c.arrays[5], c.arrays[11], c.arrays[17]};
+    assert_true(rig_found(c.count, 0) > 0);
+    for (int64_t i = 0; i < rig_found(c.count, 0); ++i) {
+        int64_t row = (int64_t)rig_found(c.indices, i), task = 0;
+        while (row >= c.head.segments[task].rows)
+            row -= c.head.segments[task++].rows;
+        assert_int_equal((int64_t)rig_found(c.labels, i) / 2, task);
+        assert_near(rig_found(c.extras[0], 2 * i), rig_found(velocities[task], row), 0);
+    }
+}
+
+static void every_cell_of_a_plateau_is_a_peak(void **state) {
+    (void)state;
+    const double heat[] = {2, 2, 0, 1, 1, 0, 0, 0, NAN, 0, 0, 3};
+    rig_array *heatmap = add_noise("heatmap", 0, 0, RIG_SHAPE(1, 3, 4));
+    for (int i = 0; i < COUNT(heat); ++i)
+        rig_set(heatmap, i, heat[i]);
+    add_noise("size", 1, 0, RIG_SHAPE(2, 3, 4));
+    assert_check(head_case_preset(rig, &c, "centernet"));
+    assert_check(check_head(rig, &c));
+    assert_found(c.indices, VALUES(11, 0, 1, 3, -1));
+    assert_found(c.boxes, VALUES(12, 8, 16, 12));
+}
+
+static void a_long_row_has_one_softmax_whatever_the_tiles(void **state) {
+    (void)state;
+    const int64_t classes = settings.small ? 300 : 50000;
+    const rig_array *logits = add_noise("scores", 0, 3, RIG_SHAPE(2, classes));
+    assert_check(head_case_preset(rig, &c, "classifier"));
+    c.head.max_out = 5;
+    assert_check(check_head(rig, &c));
+    long double sum = 0;
+    for (int64_t i = 0; i < classes; ++i)
+        sum += expl(rig_found(logits, i));
+    assert_near(rig_found(c.scores, 0) * sum /
+                    expl(rig_found(logits, (int64_t)rig_found(c.labels, 0))),
+                1, 1e-5);
+}
+
+static void triples_of_a_large_batch_have_no_gaps(void **state) {
+    (void)state;
+    const int64_t batch = settings.small ? 70 : 3000;
+    add_noise("scores", 0, 1, RIG_SHAPE(batch, 2, 3));
+    add_noise("boxes", 0, 1, RIG_SHAPE(batch, 3, 4));
+    assert_check(head_case_preset(rig, &c, "onnx"));
+    c.head.threshold = 0;
+    c.head.stages[0].max_kept = 2;
+    assert_check(check_head(rig, &c));
+    assert_int_equal(c.indices->expected.shape[1], 4);
+    assert_in_range(rig_found(c.total, 0), batch, 4 * batch - 1);
+}
+
 #define head_test(function) cmocka_unit_test_setup(function, start_head)
 TEST_GROUP(detect, head_test(apollo_decodes_as_its_formulas_say),
            head_test(apollo_takes_separate_anchors_and_agrees_with_the_chain),
@@ -222,5 +291,9 @@ TEST_GROUP(detect, head_test(apollo_decodes_as_its_formulas_say),
            head_test(yolov8_undoes_the_letterbox_and_clips),
            head_test(a_cap_keeps_exactly_the_best),
            head_test(results_fill_an_array_of_structs_and_leave_nothing_stale),
+           head_test(centerpoint_reads_grids_of_any_strides),
+           head_test(every_cell_of_a_plateau_is_a_peak),
+           head_test(a_long_row_has_one_softmax_whatever_the_tiles),
+           head_test(triples_of_a_large_batch_have_no_gaps),
            head_test(a_box_whose_exp_overflows_is_dropped),
            head_test(saturated_logits_tie_and_the_lowest_class_wins))

@@ -181,10 +181,16 @@ static void nms_plans(void **state) {
     REFUSED(bad.pre_nms_max = -1, ARGUMENT, "pre_nms_max is -1");
     REFUSED(bad.stage.pixel_offset = -1, ARGUMENT, "pixel_offset is -1");
     REFUSED(bad.stage.scope = TOPSEL_SCOPE_SEGMENT, ARGUMENT, "TOPSEL_SCOPE_SEGMENT");
-    REFUSED(bad.stage.rule = TOPSEL_RULE_FAST, UNSUPPORTED, "TOPSEL_RULE_FAST");
-    REFUSED(bad.stage.metric = TOPSEL_METRIC_PROBIOU, UNSUPPORTED, "TOPSEL_METRIC_PROBIOU");
-    REFUSED(bad.stage.max_kept = 5, UNSUPPORTED, "max_kept");
-    REFUSED(bad.stage.reach = 10, UNSUPPORTED, "reach");
+    REFUSED(bad.stage.metric = TOPSEL_METRIC_PROBIOU, ARGUMENT, "PROBIOU needs boxes of 5 or 7");
+    REFUSED(bad.stage.max_kept = -1, ARGUMENT, "max_kept is -1");
+    REFUSED(bad.stage.reach = NAN, ARGUMENT, "reach is nan");
+    REFUSED(bad.stage.scope = TOPSEL_SCOPE_MAP, ARGUMENT, "no class_map");
+    REFUSED((bad.stage.scope = TOPSEL_SCOPE_CLASS, bad.stage.max_kept = 5), ARGUMENT,
+            "group_count");
+    good.stage.rule = TOPSEL_RULE_SOFT_GAUSSIAN;
+    REFUSED(bad.stage.metric = TOPSEL_METRIC_DISTANCE, ARGUMENT, "a soft rule needs an overlap");
+    REFUSED(bad.stage.sigma = 0, ARGUMENT, "sigma is 0");
+    REFUSED(bad.stage.floor = -1, ARGUMENT, "floor is -1");
 #undef REFUSED
 }
 
@@ -212,8 +218,12 @@ static void presets(void **state) {
     REFUSED(bad.t[1].name = NULL, "tensors[1].name is NULL");
     REFUSED(bad.t[1].tensor.shape[2] = 5,
             "\"boxes\" has shape [2, 10, 5], but must be [batch, N, 4]");
-    REFUSED(bad.t[2].tensor.shape[0] = 9, "\"anchors\" has N = 9, but \"scores\" has 10");
+    REFUSED(bad.t[2].tensor.shape[0] = 9,
+            "\"anchors\" has shape [9, 4], but must be [batch, N, 4], where \"scores\" has N = 10");
     REFUSED(bad.t[1].tensor.shape[0] = 3, "\"boxes\" has a batch of 3");
+    REFUSED(bad.t[1].name = "boxes_0", "no tensor named \"boxes_0\"");
+    REFUSED((bad.preset = "retinanet", bad.t[1].name = "boxes_1"), "needs a tensor \"scores_1\"");
+    REFUSED(bad.preset = "retinanet", "needs a tensor \"image\" of shape [batch, 6]");
     REFUSED(bad.t[0].scale = 2, "not an integer");
 #undef REFUSED
     assert_null(head.tensors);
@@ -240,15 +250,33 @@ static void head_plans(void **state) {
             "lacks view TOPSEL_FIELD_DX");
     REFUSED(bad.segments[0].views[TOPSEL_FIELD_DX].tensor = "w", ARGUMENT, "names \"w\"");
     REFUSED(bad.prior = TOPSEL_PRIOR_NONE, ARGUMENT, "TOPSEL_FIELD_ANCHOR_X, which");
-    REFUSED(bad.prior = TOPSEL_PRIOR_GRID, ARGUMENT, "a grid of 0 x 0");
     REFUSED(bad.segments[0].rows = INT32_MAX, LIMIT, "number of scores");
-    REFUSED(bad.activation = TOPSEL_ACTIVATION_SOFTMAX, UNSUPPORTED, "TOPSEL_ACTIVATION_SOFTMAX");
-    REFUSED(bad.stage_count = 2, UNSUPPORTED, "second stage");
-    REFUSED(bad.peak = true, UNSUPPORTED, "peak");
-    REFUSED(bad.pre_nms_scope = TOPSEL_SCOPE_CLASS, UNSUPPORTED, "pre_nms_scope");
-    REFUSED(bad.segments[0].views[TOPSEL_FIELD_FACTOR].tensor = "scores", UNSUPPORTED,
-            "TOPSEL_FIELD_FACTOR");
-    REFUSED(bad.segments[0].extras[1].tensor = "scores", UNSUPPORTED, "extras");
+    REFUSED(bad.peak = true, ARGUMENT, "a grid of 0 x 0");
+    REFUSED(bad.segments[0].views[TOPSEL_FIELD_X].line_gap = 1, ARGUMENT, "a grid of 0 x 0");
+    REFUSED((bad.segments[0].grid_width = 5, bad.segments[0].grid_height = 2,
+             bad.segments[0].views[TOPSEL_FIELD_X].line_gap = 9),
+            ARGUMENT, "reads outside");
+    REFUSED(bad.mode = TOPSEL_MODE_GIVEN, ARGUMENT, "lacks view TOPSEL_FIELD_LABEL");
+    REFUSED((bad.mode = TOPSEL_MODE_GIVEN, bad.peak = true), ARGUMENT, "every class's score");
+    REFUSED(bad.clip = TOPSEL_CLIP_BEFORE, ARGUMENT, "needs a tensor \"image\"");
+    REFUSED(bad.segments[0].extras[1].tensor = "scores", ARGUMENT, "extra_channels[1] is 0");
+    REFUSED(bad.extra_channels[1] = 2, ARGUMENT, "lacks extras[1]");
+    const float falling[] = {2, 1, NAN};
+    REFUSED((bad.threshold_table = falling, bad.table_labels = 2), ARGUMENT,
+            "2 labels, but the head has 3");
+    REFUSED((bad.threshold_table = falling, bad.table_labels = 3), ARGUMENT,
+            "threshold_table has a NaN");
+    REFUSED((bad.distance_limits = falling, bad.distance_bins = 2), ARGUMENT, "must rise");
+    REFUSED(bad.yaw_norm = falling, ARGUMENT, "TOPSEL_YAW_SINCOS");
+    REFUSED((bad.stages[0].group_overlaps = falling, bad.stages[0].group_count = 2), ARGUMENT,
+            "2 thresholds, but the scope has 3 groups");
+    REFUSED((bad.stages[0].group_overlaps = falling, bad.stages[0].group_count = 3), ARGUMENT,
+            "threshold is 2");
+    REFUSED((bad.stage_count = 2, bad.stages[1].overlap = 3), ARGUMENT, "threshold is 3");
+    good.pre_nms_scope = TOPSEL_SCOPE_MAP;
+    good.stages[0].class_map = (const int32_t[]){0, 1, -1};
+    REFUSED(bad.stages[0].class_count = 2, ARGUMENT, "2 entries, but there are 3 labels");
+    REFUSED(bad.stages[0].class_count = 3, ARGUMENT, "class_map is -1");
 #undef REFUSED
 }
 
@@ -277,6 +305,8 @@ static void head_runs(void **state) {
     REFUSED(bad.args.threshold = &(float){NAN}, "threshold is NaN");
     REFUSED(bad.args.overlap[0] = &(float){2}, "threshold is 2");
     REFUSED(bad.args.overlap[1] = &(float){0.5F}, "overlap[1]");
+    REFUSED(bad.args.extras[2] = scrap(), "no such extra");
+    REFUSED(bad.args.total = scrap(), "TOPSEL_LAYOUT_TRIPLES");
 #undef REFUSED
 }
 

@@ -40,6 +40,31 @@ static void functions_are_within_four_ulp(void **state) {
     }
 }
 
+static void atan2_is_within_four_ulp(void **state) {
+    (void)state;
+    const float edges[] = {0, -0.0F, 1, -1, FLT_TRUE_MIN, FLT_MAX, INFINITY, -INFINITY, NAN};
+    test_rig dice = {.random = settings.seed};
+    for (int i = 0; i < 4000000; ++i) {
+        float pair[2];
+        for (int j = 0; j < 2; ++j) {
+            pair[j] =
+                i % 4 ? (float)rig_normal(&dice) : topsel_bits_float((uint32_t)rig_bits(&dice));
+            pair[j] = rig_chance(&dice, 2) ? edges[rig_below(&dice, COUNT(edges))] : pair[j];
+        }
+        const float found = topsel_atan2(pair[0], pair[1]);
+        assert_ulps("atan2 with y", pair[0], found, atan2((double)pair[0], (double)pair[1]));
+        assert_true(isnan(found) || !signbit(found) == !signbit(pair[0]));
+    }
+}
+
+static void the_bound_on_the_logarithm_is_below_it(void **state) {
+    (void)state;
+    for (uint64_t bits = 0x800000; bits < TOPSEL_INFINITY_BITS; bits += float_step()) {
+        const float x = topsel_bits_float((uint32_t)bits);
+        assert_near(log((double)x) - topsel_log_below(x), 0.045, 0.035);
+    }
+}
+
 static void assert_rises(float x, int steps) {
     for (int i = 0; i < steps; ++i) {
         const float next = nextafterf(x, INFINITY);
@@ -101,6 +126,8 @@ static void other_floats_convert_exactly(void **state) {
 }
 
 TEST_GROUP(maths, cmocka_unit_test(functions_are_within_four_ulp),
+           cmocka_unit_test(atan2_is_within_four_ulp),
+           cmocka_unit_test(the_bound_on_the_logarithm_is_below_it),
            cmocka_unit_test(the_sigmoid_never_decreases),
            cmocka_unit_test(integer_division_and_roots_round_correctly),
            cmocka_unit_test(other_floats_convert_exactly))

@@ -63,9 +63,51 @@ static void negative_scores_rank_as_usual(void **state) {
     assert_kept(&c, VALUES(2, 0, 1));
 }
 
+/* Neighbours have an IoU of 0.6, and the two ends one of 1/3. */
+static nms_case chain_of_three(topsel_rule rule) {
+    nms_case c =
+        nms_of(array_of("boxes", TOPSEL_F32, 4, VALUES(0, 0, 4, 1, 1, 0, 5, 1, 2, 0, 6, 1)));
+    c.options.stage.rule = rule;
+    return c;
+}
+
+static void each_rule_treats_a_chain_in_its_own_way(void **state) {
+    (void)state;
+    nms_case c = chain_of_three(TOPSEL_RULE_GREEDY);
+    assert_kept(&c, VALUES(0, 2));
+    start_rig(NULL);
+    c = chain_of_three(TOPSEL_RULE_FAST);
+    assert_kept(&c, VALUES(0));
+    start_rig(NULL);
+    c = chain_of_three(TOPSEL_RULE_SOFT_LINEAR);
+    assert_kept(&c, VALUES(0, 2, 1));
+    assert_found(c.kept_scores, VALUES(3, 1));
+    assert_near(rig_found(c.kept_scores, 2), 2 * 0.4 * 0.4, 1e-6);
+    start_rig(NULL);
+    c = chain_of_three(TOPSEL_RULE_SOFT_GAUSSIAN);
+    c.options.stage.floor = 0.5F;
+    assert_kept(&c, VALUES(0, 1));
+    assert_near(rig_found(c.kept_scores, 1), 2 * exp(-0.36 / 0.5), 1e-6);
+}
+
+static void a_radius_excludes_its_edge_and_a_reach_includes_it(void **state) {
+    (void)state;
+    nms_case c =
+        nms_of(array_of("boxes", TOPSEL_F32, 4, VALUES(0, 0, 0, 0, 3, 4, 3, 4, 0, 4, 0, 4)));
+    c.options.stage.metric = TOPSEL_METRIC_DISTANCE;
+    c.options.stage.overlap = 5;
+    assert_kept(&c, VALUES(0, 1));
+    start_rig(NULL);
+    c = chain_of_three(TOPSEL_RULE_GREEDY);
+    c.options.stage.overlap = 0.1F;
+    c.options.stage.reach = 1;
+    assert_kept(&c, VALUES(0, 2));
+}
+
 /* Unit boxes with equal scores, `pitch` apart in lines of `across`. Every `keep_every`-th is kept.
  */
-static void assert_lattice(int64_t n, int64_t across, double pitch, int64_t keep_every) {
+static void assert_lattice(int64_t n, int64_t across, double pitch, int64_t keep_every,
+                           topsel_rule rule) {
     nms_case c = nms_of(rig_new(rig, "boxes", TOPSEL_F32, RIG_SHAPE(n, 4)));
     for (int64_t i = 0; i < 4 * n; ++i) {
         const int64_t cell = i % 2 ? i / 4 / across : i / 4 % across;
@@ -73,6 +115,7 @@ static void assert_lattice(int64_t n, int64_t across, double pitch, int64_t keep
     }
     fill_keys(rig, c.scores, KEYS_EQUAL);
     c.no_oracle = true;
+    c.options.stage.rule = rule;
     assert_check(check_nms(rig, &c));
     assert_int_equal(rig_found(c.count, 0), n / keep_every);
     for (int64_t i = 0; i < n; ++i)
@@ -83,19 +126,25 @@ static void assert_lattice(int64_t n, int64_t across, double pitch, int64_t keep
 static void a_million_separate_boxes_are_all_kept(void **state) {
     (void)state;
     skip_if_small();
-    assert_lattice(1000000, 1000, 2, 1);
+    assert_lattice(1000000, 1000, 2, 1, TOPSEL_RULE_GREEDY);
+    start_rig(NULL);
+    assert_lattice(1000000, 1000, 2, 1, TOPSEL_RULE_FAST);
 }
 
-static void a_chain_keeps_every_second_box(void **state) {
+static void a_chain_keeps_every_second_box_or_with_the_fast_rule_one(void **state) {
     (void)state;
     const int64_t n = settings.small ? 200 : 10000;
-    assert_lattice(n, n, 0.25, 2);
+    assert_lattice(n, n, 0.25, 2, TOPSEL_RULE_GREEDY);
+    start_rig(NULL);
+    assert_lattice(n, n, 0.25, n, TOPSEL_RULE_FAST);
 }
 
 static void identical_boxes_leave_one(void **state) {
     (void)state;
     const int64_t n = settings.small ? 300 : 20000;
-    assert_lattice(n, n, 0, n);
+    assert_lattice(n, n, 0, n, TOPSEL_RULE_GREEDY);
+    start_rig(NULL);
+    assert_lattice(n, n, 0, n, TOPSEL_RULE_FAST);
 }
 
 static void the_matrix_has_a_row_for_each_box_of_a(void **state) {
@@ -114,6 +163,9 @@ TEST_GROUP(nms, device_test(half_precision_areas_do_not_overflow),
            device_test(a_box_of_no_area_overlaps_nothing),
            device_test(nan_scores_and_boxes_that_are_not_finite_are_dropped),
            device_test(negative_scores_rank_as_usual),
+           device_test(each_rule_treats_a_chain_in_its_own_way),
+           device_test(a_radius_excludes_its_edge_and_a_reach_includes_it),
            device_test(a_million_separate_boxes_are_all_kept),
-           device_test(a_chain_keeps_every_second_box), device_test(identical_boxes_leave_one),
+           device_test(a_chain_keeps_every_second_box_or_with_the_fast_rule_one),
+           device_test(identical_boxes_leave_one),
            device_test(the_matrix_has_a_row_for_each_box_of_a))

@@ -144,7 +144,61 @@ static void hulls_ignore_height_and_enclose_the_turned_box(void **state) {
     assert_near(overlap(diamond, square, hull), 0.5, 1e-6);
 }
 
-TEST_GROUP(overlap, cmocka_unit_test(known_rotated_pairs),
+/* The Bhattacharyya coefficient, from the summed covariance matrix [[p, r], [r, q]]. */
+static double exact_affinity(const float *a, const float *b) {
+    long double p = 0, q = 0, r = 0;
+    for (const float *box = a; box; box = box == a ? b : NULL) {
+        const long double along = (long double)box[2] * box[2] / 12,
+                          across = (long double)box[3] * box[3] / 12;
+        const long double c = cosl(box[4]), s = sinl(box[4]);
+        p += along * c * c + across * s * s;
+        q += along * s * s + across * c * c;
+        r += (along - across) * c * s;
+    }
+    const long double x = (long double)b[0] - a[0], y = (long double)b[1] - a[1],
+                      determinant = p * q - r * r;
+    return (double)(expl(-(q * x * x - 2 * r * x * y + p * y * y) / determinant / 4) *
+                    sqrtl((long double)a[2] * a[3] * b[2] * b[3] / (36 * determinant)));
+}
+
+static topsel_box random_gaussian(test_rig *dice, double scale, double thinnest) {
+    topsel_box box = {{0}};
+    for (int i = 0; i < 2; ++i) {
+        box.at[i] = (float)(scale * rig_normal(dice) * rig_uniform(dice, 0, 1));
+        box.at[2 + i] = (float)(scale * pow(thinnest, rig_uniform(dice, 0, 1)));
+    }
+    box.at[4] = rig_chance(dice, 30) ? (float)rig_below(dice, 4) * 1.5707964F
+                                     : (float)rig_uniform(dice, -7, 7);
+    return box;
+}
+
+static void probiou_is_within_its_bound_and_inside_the_shapes_bounds(void **state) {
+    (void)state;
+    test_rig dice = {.random = settings.seed};
+    int conflicts = 0;
+    for (int i = 0; i < 400000; ++i) {
+        const double scale = pow(10, rig_uniform(&dice, -8, 15)), thinnest = i % 4 ? 0.02 : 1e-7;
+        const topsel_box a = random_gaussian(&dice, scale, thinnest),
+                         b = random_gaussian(&dice, scale, thinnest);
+        const topsel_overlap_rule rule = {5, TOPSEL_BY_PROBIOU, 0,
+                                          (float)rig_below(&dice, 4) * 0.2F, INFINITY};
+        const topsel_shape first = topsel_make_shape(&a, rule),
+                           second = topsel_make_shape(&b, rule);
+        if (i % 4)
+            assert_near(topsel_shape_affinity(&first, &second), exact_affinity(a.at, b.at), 1e-5);
+        assert_true(topsel_overlap(&first, &first, rule) == 1);
+        conflicts += topsel_conflict(&first, &second, rule);
+        assert_true(topsel_bounds_meet(first.bounds, second.bounds) ||
+                    !topsel_conflict(&first, &second, rule));
+    }
+    assert_in_range(conflicts, 20000, 300000);
+    const topsel_overlap_rule rule = {.box_width = 5, TOPSEL_BY_PROBIOU};
+    assert_true(overlap((topsel_box){{0, 0, 0, 2, 0}}, (topsel_box){{0, 0, 2, 2, 0}}, rule) == 0);
+    assert_true(overlap((topsel_box){{0, 0, 2, 2, 0}}, (topsel_box){{2.5F, 0, 2, 2, 0}}, rule) > 0);
+}
+
+TEST_GROUP(overlap, cmocka_unit_test(probiou_is_within_its_bound_and_inside_the_shapes_bounds),
+           cmocka_unit_test(known_rotated_pairs),
            cmocka_unit_test(rotated_iou_is_within_its_bound_at_every_scale),
            cmocka_unit_test(upright_iou_rounds_each_step),
            cmocka_unit_test(hulls_ignore_height_and_enclose_the_turned_box))

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import subprocess
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,20 @@ def test_presets_have_tensors_and_defaults():
     assert "[batch, 4 + C, N]" in topsel("presets").stdout
 
 
+def test_listed_defaults_are_the_options_that_give_the_preset(monkeypatch):
+    """Each preset's listing, put on top of itself, changes no result."""
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "python/tests")
+    cases, package = import_module("head_cases"), import_module("topsel")
+    presets = as_json("presets")
+    assert len(presets) == len(cases.HEADS)
+    for preset in presets:
+        name = preset["name"]
+        options = {key: value for key, value in preset["defaults"].items() if value is not None}
+        detector = package.Detector(name, **options | cases.OPTIONS.get(name, {}))
+        tensors, expected = cases.preset_case(name)
+        cases.assert_matches(detector(**tensors), expected)
+
+
 @pytest.mark.parametrize(
     ("words", "strategy"),
     [
@@ -54,6 +69,11 @@ def test_presets_have_tensors_and_defaults():
         ("sort 100000:u64 --payload 8 --segments 10", "strategy sort_"),
         ("nms 2x1000x7 --max-out 50", "strategy nms_"),
         ("yolov8 output=1x84x8400:f16", "strategy filter_"),
+        ("yolox output=11970x13 --width 960 --height 608 --max-out 9", "strategy filter_"),
+        (
+            "rpn scores_0=9x1 boxes_0=9x4 anchors_0=9x4 scores_1=3x1 boxes_1=3x4 anchors_1=3x4 image=6",
+            "launch topsel_cap",
+        ),
     ],
 )
 def test_an_imagined_device_needs_no_driver(words, strategy):

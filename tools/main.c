@@ -61,7 +61,7 @@ int64_t parse_number(const char *name, const char *text, int64_t least, int64_t 
 
 void finish_json(json_t *value) {
     if (json_wanted &&
-        (json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(7)) || puts("") < 0)) {
+        (json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9)) || puts("") < 0)) {
         fputs("topsel: the JSON could not be written\n", stderr);
         exit(EXIT_FAILURE);
     }

@@ -4,10 +4,11 @@ static const char usage[] =
     "usage: topsel plan topk SHAPE --k K [--axis A] [--unsorted]\n"
     "       topsel plan sort SHAPE [--axis A] [--payload BYTES] [--segments N]\n"
     "       topsel plan nms SHAPE [--max-out N]\n"
-    "       topsel plan PRESET NAME=SHAPE... [--max-out N]\n\n"
+    "       topsel plan PRESET NAME=SHAPE... [--max-out N] [--width W --height H]\n\n"
     "Shows the strategies, chunks and launches of a plan, and why the others lost.\n"
     "A SHAPE is like 64x6144 or 64x6144:bf16; the type is f32 by default.\n\n"
     "  --device ID            such as cuda:0 or opencl:1\n"
+    "  --width, --height      the input's size, for a head with grids of strides 8, 16 and 32\n"
     "  --strategy NAME        force this one\n"
     "Any of the next four plans for an imagined GPU, and needs no device. The rest of its limits\n"
     "are those of --device, or else the ones in brackets.\n"
@@ -23,6 +24,8 @@ enum {
     PAYLOAD,
     SEGMENTS,
     MAX_OUT,
+    WIDTH,
+    HEIGHT,
     LOCAL_MEMORY,
     COMPUTE_UNITS,
     GROUP_SIZE,
@@ -36,6 +39,8 @@ static const struct option options[] = {{"k", required_argument, NULL, K},
                                         {"payload", required_argument, NULL, PAYLOAD},
                                         {"segments", required_argument, NULL, SEGMENTS},
                                         {"max-out", required_argument, NULL, MAX_OUT},
+                                        {"width", required_argument, NULL, WIDTH},
+                                        {"height", required_argument, NULL, HEIGHT},
                                         {"local-memory", required_argument, NULL, LOCAL_MEMORY},
                                         {"compute-units", required_argument, NULL, COMPUTE_UNITS},
                                         {"group-size", required_argument, NULL, GROUP_SIZE},
@@ -150,6 +155,10 @@ static topsel_status plan_preset(topsel_context *context, const char *preset, re
     topsel_head head;
     topsel_head_init(&head);
     require(topsel_head_preset(&head, preset, tensors, wanted->operand_count));
+    if (wanted->unused[WIDTH] && wanted->unused[HEIGHT])
+        require(topsel_head_set_grids(&head, (int32_t)take(wanted, WIDTH, 0),
+                                      (int32_t)take(wanted, HEIGHT, 0),
+                                      (const int32_t[]){8, 16, 32}, 3));
     head.max_out = take(wanted, MAX_OUT, head.max_out);
     head.switches = wanted->switches;
     return topsel_detect_plan(context, &head, plan);

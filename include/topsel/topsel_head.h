@@ -13,9 +13,11 @@ extern "C" {
 #define TOPSEL_MAX_STAGES 2
 #define TOPSEL_MAX_EXTRAS 8
 #define TOPSEL_MAX_CLASSES 16777216
-#define TOPSEL_IGNORE_LAST -2 /* NOLINT(bugprone-macro-parentheses): bindings read a bare number   \
-                               */
-#define TOPSEL_MAX_OUT_ALL 9223372036854775806 /* a slot for every box that could be kept */
+
+/* As `max_out`: a slot for every box that could be kept. */
+#define TOPSEL_MAX_OUT_ALL 9223372036854775806
+
+enum { TOPSEL_IGNORE_LAST = -2 };
 
 typedef struct topsel_head_tensor {
     const char *name;

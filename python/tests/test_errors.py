@@ -8,6 +8,7 @@ from topsel import _place
 
 X = np.zeros((2, 3), "f4")
 BOXES = np.zeros((3, 4), "f4")
+YOLO = np.zeros((21, 7), "f4")
 
 
 @pytest.mark.parametrize(
@@ -46,6 +47,49 @@ BOXES = np.zeros((3, 4), "f4")
         (lambda: topsel.Detector("ssd", weights=[1, 1]), ValueError, "4 numbers"),
         (lambda: topsel.Detector("ssd", quantisation={"s": (1, 0)}), ValueError, "'s'"),
         (lambda: topsel.Detector("pointpillars-apollo"), ValueError, "max_out"),
+        (lambda: topsel.Detector("yolov8", range=[1, 2]), ValueError, "range must have 6"),
+        (lambda: topsel.Detector("yolov8", stages=[{"size": 1}]), ValueError, "no option 'size'"),
+        (lambda: topsel.Detector("yolov8", stages=[{}] * 3), ValueError, r"len\(stages\) is 3"),
+        (lambda: topsel.Detector("yolov8", stages=[0.5]), TypeError, "stages cannot be"),
+        (lambda: topsel.Detector("yolov8", score_threshold=[[0], [1]]), ValueError, "distance bin"),
+        (lambda: topsel.Detector("yolov8", strides=[8]), ValueError, "needs input_size"),
+        (lambda: topsel.Detector("yolov8", classes=9)(output=YOLO.T), ValueError, "classes is 9"),
+        (
+            lambda: topsel.Detector("yolov8", score_threshold=[1])(output=YOLO.T),
+            ValueError,
+            "has 1 labels, but the head has 3",
+        ),
+        (
+            lambda: topsel.Detector("yolox", max_out=1)(output=YOLO),
+            ValueError,
+            "N = 21.*input_size",
+        ),
+        (
+            lambda: topsel.Detector("yolox", max_out=1, input_size=64)(output=YOLO),
+            ValueError,
+            '"output" has N = 21.*64 x 64 input have N = 84',
+        ),
+        (
+            lambda: topsel.Detector("custom", max_out=1, cell=[[1, 1]] * 2)(scores=X),
+            ValueError,
+            "2 entries, for 1 segments",
+        ),
+        (lambda: topsel.Detector("custom", max_out=1)(scores=[X] * 17), ValueError, "16 segments"),
+        (
+            lambda: topsel.Detector("custom", max_out=1)(scores=[X, X.T]),
+            ValueError,
+            '"scores_1" has 2 classes',
+        ),
+        (
+            lambda: topsel.Detector("custom", max_out=1)(scores=X, boxes=np.zeros((2, 3, 4))),
+            ValueError,
+            '"boxes" has shape',
+        ),
+        (
+            lambda: topsel.Detector("custom", max_out=1)(scores=[X, X], extras=[X]),
+            ValueError,
+            '"extras_1"',
+        ),
         (lambda: topsel.Detector("yolov8")(), TypeError, "output"),
         (lambda: topsel.Detector("yolov8")(output=X), ValueError, r"\[batch, 4 \+ C, N\]"),
         (lambda: topsel.Detector("ssd")(scores=X), ValueError, '"boxes"'),

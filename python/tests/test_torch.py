@@ -57,12 +57,32 @@ def pipeline(output):
     boxes = topsel.gather(output.transpose(1, 2), best.indices)[..., :5]
     turned = topsel.nms_rotated(boxes, best.values, 0.1, max_out=9, padded=True)
     ordered = topsel.sort(best.values, values=best.indices)
-    return [*found, *kept, *turned, *ordered, topsel.box_iou_rotated(boxes[0], boxes[1])]
+    return [*found[:6], *kept, *turned, *ordered, topsel.box_iou_rotated(boxes[0], boxes[1])]
 
 
 def assert_all_equal(found, expected):
     for ours, theirs in zip(found, expected, strict=True):
         assert ours.dtype == theirs.dtype and torch.equal(ours.cpu(), theirs.cpu())
+
+
+def test_levels_extras_and_triples_compile(torch_device, scene):
+    detector = topsel.Detector(
+        "custom", coding="linear", iou_threshold=0.5, max_kept=9, max_out="all", layout="triples"
+    )
+
+    def by_levels(output):
+        levels = output.transpose(1, 2).split(300, 1)
+        found = detector(
+            scores=[each[..., 4:] for each in levels],
+            boxes=[each[..., :4] for each in levels],
+            extras=levels,
+        )
+        return [*found[:6], *found.extras, found.triples, found.total]
+
+    output = torch.tensor(scene, device=torch_device)
+    compiled = torch.compile(by_levels, fullgraph=True, backend="aot_eager")
+    assert_all_equal(compiled(output), by_levels(output))
+    assert by_levels(output)[-1] == 18
 
 
 def test_fixed_shapes_compile_to_one_graph(torch_device, scene):

@@ -1,116 +1,79 @@
 """From a preset, its overrides and its tensors' layouts to a planned detection."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
-from operator import index
 from typing import Any
 
-from ._calls import in_range
 from ._library import c_string, check, ffi, lib, new, text
+from ._options import Editor, Options
 from ._plans import Call, Layout
 
-Options = tuple[tuple[str, Any], ...]
 
-# The head's field for each option, with the prefix of its enum's names if it has one.
-HEAD_FIELDS = {
-    "score_threshold": ("threshold", ""),
-    "inclusive": ("inclusive", ""),
-    "activation": ("activation", "ACTIVATION"),
-    "mode": ("mode", "MODE"),
-    "ignore": ("ignore", ""),
-    "weights": ("weights", ""),
-    "clamp": ("clamp", ""),
-    "yaw_map": ("yaw_map", ""),
-    "pre_nms_max": ("pre_nms_max", ""),
-    "max_out": ("max_out", ""),
-    "clip": ("clip", "CLIP"),
-    "z_out": ("z_out", "Z"),
-}
-STAGE_FIELDS = {
-    "iou_threshold": ("overlap", ""),
-    "metric": ("metric", "METRIC"),
-    "scope": ("scope", "SCOPE"),
-    "pixel_offset": ("pixel_offset", ""),
-}
-# What None means, where it is allowed.
-NO_LIMIT = {"score_threshold": float("-inf"), "ignore": -1, "pre_nms_max": lib.TOPSEL_UNLIMITED}
-
-
-def enum_value(prefix: str, name: str, value: Any) -> int:
-    start = f"TOPSEL_{prefix}_"
-    choices = {
-        n.removeprefix(start).lower(): getattr(lib, n) for n in dir(lib) if n.startswith(start)
-    }
-    if value not in choices:
-        raise ValueError(f"{name} is {value!r}, not one of {', '.join(choices)}")
-    return int(choices[value])
-
-
-def set_option(head: Any, name: str, value: Any) -> None:
-    if name == "classes":
-        head.segments[0].classes = in_range(
-            index(value), name, 1, head.segments[0].classes or 2**24
-        )
-        return
-    if name == "iou_threshold" and value is None:
-        head.stage_count = 0
-        return
-    if name not in HEAD_FIELDS | STAGE_FIELDS:
-        raise TypeError(f"Detector has no option {name!r}")
-    target = head if name in HEAD_FIELDS else head.stages[0]
-    field, prefix = (HEAD_FIELDS | STAGE_FIELDS)[name]
-    value = enum_value(prefix, name, value) if prefix else value
-    if isinstance(getattr(target, field), ffi.CData) and len(value) != len(getattr(target, field)):
-        raise ValueError(f"{name} must have {len(getattr(target, field))} numbers")
-    try:
-        setattr(target, field, NO_LIMIT.get(name) if value is None else value)
-    except (TypeError, OverflowError) as error:
-        kind = TypeError if isinstance(error, TypeError) else ValueError
-        raise kind(f"{name} cannot be {value!r}") from error
-
-
-def make_head(preset: str, options: Options, tensors: Any = ffi.NULL, tensor_count: int = 0) -> Any:
+def make_head(
+    preset: str,
+    options: Options,
+    hold: Callable[[Any], Any],
+    tensors: Any = ffi.NULL,
+    tensor_count: int = 0,
+) -> Any:
+    """`hold` keeps alive the arrays that the head points at."""
     head = new("head")
     check(lib.topsel_head_preset(head, c_string(preset, "preset"), tensors, tensor_count))
-    for name, value in options:
-        if name != "quantisation":
-            set_option(head, name, value)
+    Editor(head, options, hold).apply()
     if head.max_out == lib.TOPSEL_UNLIMITED:
         raise ValueError(f"preset {preset} has no default for max_out; give one")
-    in_range(head.max_out, "max_out")
+    if not (0 <= head.max_out < 2**31 or head.max_out == lib.TOPSEL_MAX_OUT_ALL):
+        raise ValueError(f"max_out is {head.max_out}, outside [0, {2**31 - 1}]")
     head.index_type = lib.TOPSEL_I64
     return head
 
 
-def tensor_names(preset: str) -> list[str]:
-    names = []
+def tensors_of(preset: str) -> dict[str, Any]:
+    found = {}
     for place in count():
         tensor = lib.topsel_preset_tensor_at(preset.encode(), place)
         if not tensor:
             break
-        names.append(text(tensor.name))
-    return names
+        found[text(tensor.name)] = tensor
+    return found
+
+
+def without_number(name: str) -> str:
+    """The name that a level's or a task's tensor has in its preset."""
+    stem, _, number = name.rpartition("_")
+    return stem if number.isdigit() else name
 
 
 def describe(
     call: Call, layouts: Sequence[Layout], names: Sequence[str], preset: str, options: Options
 ) -> Any:
-    """The head for these tensors. The call gets its buffers and its outputs' layouts."""
+    """The head for these tensors. The call gets its buffers and its outputs' layouts: those of
+    every head, then any extras, then any triples and their total."""
     quantisation = dict(dict(options).get("quantisation", ()))
     tensors = call.hold(ffi.new("topsel_head_tensor[]", len(names)))
     call.args.tensors = call.hold(ffi.new("topsel_buffer[]", len(names)))
     for place, (name, layout) in enumerate(zip(names, layouts, strict=True)):
         label = call.hold(c_string(name, "a tensor's name"))
-        tensors[place] = (label, call.tensor(layout, name), *quantisation.get(name, (0, 0)))
+        numbers = quantisation.get(name, quantisation.get(without_number(name), (0, 0)))
+        tensors[place] = (label, call.tensor(layout, name), *numbers)
         call.input_buffer(call.args.tensors[place], layout)
-    head = make_head(preset, options, tensors, len(names))
-    slots = (head.batch, head.max_out)
+    head = make_head(preset, options, call.hold, tensors, len(names))
+    max_out = ffi.new("int64_t *")
+    check(lib.topsel_head_max_out(head, max_out))
+    slots = (head.batch, max_out[0])
     call.output(call.args.boxes, Layout.dense("float32", (*slots, lib.topsel_head_box_width(head))))
     call.output(call.args.scores, Layout.dense("float32", slots))
     call.output(call.args.labels, Layout.dense("int32", slots))
     call.output(call.args.indices, Layout.dense("int64", slots))
     call.output(call.args.count, Layout.dense("int32", slots[:1]))
     call.output(call.args.passed, Layout.dense("int32", slots[:1]))
+    for place, channels in enumerate(head.extra_channels):
+        if channels:
+            source = layouts[names.index(text(head.segments[0].extras[place].tensor))]
+            call.output(call.args.extras[place], source.like((*slots, channels)))
+    if head.layout == lib.TOPSEL_LAYOUT_TRIPLES:
+        call.output(call.args.triples, Layout.dense("int64", (slots[0] * slots[1], 3)))
+        call.output(call.args.total, Layout.dense("int64", ()))
     return head
 
 

@@ -1,7 +1,7 @@
 py = import('python').find_installation('python3', pure: false, modules: ['cffi'])
 modules = files('__init__.py', '_calls.py', '_cupy.py', '_detector.py', '_dlpack.py', '_head.py',
-                '_host.py', '_library.py', '_operations.py', '_owned.py', '_place.py', '_plans.py',
-                '_torch.py', '_torch_ops.py', 'py.typed')
+                '_host.py', '_library.py', '_operations.py', '_options.py', '_owned.py', '_place.py',
+                '_plans.py', '_torch.py', '_torch_ops.py', 'py.typed')
 package_dir = py.get_install_dir() / 'topsel'
 
 # The package has its own copy of the library, which no other version on the system can replace.
