@@ -140,7 +140,7 @@ TOPSEL_FUNC float topsel_squared_distance(const topsel_shape *a, const topsel_sh
 
 TOPSEL_FUNC bool topsel_are_rivals(const topsel_shape *a, const topsel_shape *b,
                                    topsel_overlap_rule rule) {
-    return a->group == b->group && topsel_squared_distance(a, b) <= rule.squared_reach;
+    return a->group == b->group && !(topsel_squared_distance(a, b) > rule.squared_reach);
 }
 
 TOPSEL_FUNC bool topsel_conflict(const topsel_shape *better, const topsel_shape *worse,

@@ -33,20 +33,30 @@ static topsel_status take_scratch(topsel_schedule *schedule, topsel_result_job *
                                  &job->buffers[TOPSEL_RESULT_WORDS]);
 }
 
+static const topsel_kernel *greedy_kernel(const topsel_step_params *step) {
+    if (step->group_thresholds || step->rule.squared_reach != INFINITY ||
+        step->rule.measure > TOPSEL_BY_ROTATED_IOU)
+        return &topsel_kernel_nms_greedy;
+    return step->rule.measure == TOPSEL_BY_ROTATED_IOU ? &topsel_kernel_nms_rotated
+                                                       : &topsel_kernel_nms_upright;
+}
+
 static topsel_launch launch_for(topsel_rule rule, const topsel_result_job *job,
                                 const topsel_limits *limits) {
     const topsel_result_params *params = &job->params;
-    const bool greedy = rule == TOPSEL_RULE_GREEDY;
-    const uint32_t group_size = topsel_group_size(
-        limits, greedy ? TOPSEL_MAX((uint64_t)params->max_in * 4, params->block) : params->max_in);
-    topsel_launch launch = {.kernel = greedy ? &topsel_kernel_nms_greedy : &topsel_kernel_nms_fast,
-                            .groups = job->batch,
-                            .group_size = group_size,
-                            .local_bytes =
-                                topsel_wave_layout(greedy ? params->block : 0, group_size).bytes};
-    if (rule >= TOPSEL_RULE_SOFT_LINEAR) {
+    topsel_launch launch = {.groups = job->batch,
+                            .group_size = topsel_group_size(limits, params->max_in)};
+    if (rule == TOPSEL_RULE_GREEDY) {
+        launch.kernel = greedy_kernel(&params->step);
+        launch.group_size =
+            topsel_group_size(limits, TOPSEL_MAX((uint64_t)params->max_in * 4, params->block));
+        launch.local_bytes = topsel_wave_layout(params->block, launch.group_size).bytes;
+    } else if (rule == TOPSEL_RULE_FAST) {
+        launch.kernel = &topsel_kernel_nms_fast;
+        launch.local_bytes = topsel_wave_layout(0, launch.group_size).bytes;
+    } else {
         launch.kernel = &topsel_kernel_nms_soft;
-        launch.local_bytes = topsel_soft_bytes(group_size);
+        launch.local_bytes = topsel_soft_bytes(launch.group_size);
     }
     return launch;
 }

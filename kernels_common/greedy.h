@@ -3,6 +3,9 @@
  * The group takes the ranked candidates a wave at a time, one for each work-item. Boxes kept in
  * earlier waves thin the wave through a spatial index. The best survivors then form a block that
  * is settled from its own small conflict matrix, and the boxes it keeps thin the rest. */
+#ifndef TOPSEL_GREEDY_H
+#define TOPSEL_GREEDY_H
+
 #include "collectives.h"
 #include "kept_index.h"
 
@@ -143,19 +146,31 @@ TOPSEL_FUNC uint32_t topsel_suppress_greedy(const topsel_ranking *ranking, uint3
     return TOPSEL_MIN(kept, most_kept);
 }
 
-TOPSEL_KERNEL void topsel_nms_greedy(TOPSEL_RESULT_ARGUMENTS) {
-    const topsel_result_buffers buffers = {{TOPSEL_RESULT_POINTERS}};
-    const topsel_wave_arena arena = topsel_wave_layout(params.block, TOPSEL_GROUP_SIZE);
-    const topsel_ranking ranking = topsel_begin_step(&params, &buffers, TOPSEL_GROUP_ID);
-    const topsel_block block = {TOPSEL_AS_LOCAL(topsel_shape, TOPSEL_ARENA + arena.shapes),
-                                TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA + arena.conflicts),
-                                TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA + arena.kept),
-                                TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA + arena.dropped),
-                                params.block};
-    const topsel_kept_index index =
-        topsel_new_index(&buffers, &ranking, params.most_kept, TOPSEL_ARENA + arena.levels);
-    const uint32_t kept =
-        topsel_suppress_greedy(&ranking, params.most_kept, &params.step, TOPSEL_AT(table), &block,
-                               &index, TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA + arena.scan));
-    topsel_end_step(&params, &buffers, &ranking, kept, TOPSEL_LOCAL_ID, TOPSEL_GROUP_SIZE);
+/* The same step for a kernel that is built for one measure, with one threshold and no reach. */
+TOPSEL_FUNC topsel_step_params topsel_plain_step(topsel_step_params step, uint32_t measure) {
+    step.rule.measure = measure;
+    step.rule.squared_reach = TOPSEL_INFINITY;
+    step.group_thresholds = 0;
+    return step;
 }
+
+TOPSEL_FUNC void topsel_greedy_step(const topsel_result_params *params,
+                                    const topsel_step_params *step,
+                                    const topsel_result_buffers *buffers,
+                                    TOPSEL_LOCAL uint8_t *local_memory) {
+    const topsel_wave_arena arena = topsel_wave_layout(params->block, TOPSEL_GROUP_SIZE);
+    const topsel_ranking ranking = topsel_begin_step(params, buffers, TOPSEL_GROUP_ID);
+    const topsel_block block = {TOPSEL_AS_LOCAL(topsel_shape, local_memory + arena.shapes),
+                                TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.conflicts),
+                                TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.kept),
+                                TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.dropped),
+                                params->block};
+    const topsel_kept_index index =
+        topsel_new_index(buffers, &ranking, params->most_kept, local_memory + arena.levels);
+    const uint32_t kept = topsel_suppress_greedy(
+        &ranking, params->most_kept, step, buffers->at[TOPSEL_RESULT_TABLE], &block, &index,
+        TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.scan));
+    topsel_end_step(params, buffers, &ranking, kept, TOPSEL_LOCAL_ID, TOPSEL_GROUP_SIZE);
+}
+
+#endif
