@@ -1,4 +1,7 @@
-/* A PointPillars head of 1.3 million anchors goes in, and final boxes come out. */
+/* A PointPillars head of 1.3 million anchors goes in, and final boxes come out.
+ * usage: lidar [PICTURE.svg] */
+#include "birds_eye.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -41,14 +44,18 @@ static void make_scene(void) {
         directions[i][1] = 1;
     }
     for (int object = 0; object < OBJECTS; ++object) {
-        const int x = 2 + (int)(noise() * (SIDE - 4)), y = 2 + (int)(noise() * (SIDE - 4));
+        /* Each has a plot of its own, 20 cells a side. */
+        const int x = 88 + object % 15 * 20 + (int)(noise() * 8);
+        const int y = 140 + object / 15 * 20 + (int)(noise() * 8);
+        const float yaw = 0.8F * noise() - 0.4F;
         for (int near = 0; near < 25; ++near) {
             const int dx = near % 5 - 2, dy = near / 5 - 2, label = object % 3;
             const int i = ((y + dy) * SIDE + x + dx) * PER_CELL + 2 * label + object % 2;
             const float diagonal = hypotf(anchors[i][3], anchors[i][4]);
             scores[i][label] = 4 * noise();
-            deltas[i][0] = (0.05F * noise() - 0.32F * (float)dx) / diagonal;
-            deltas[i][1] = (0.05F * noise() - 0.32F * (float)dy) / diagonal;
+            deltas[i][0] = 0.08F * noise() - 0.32F * (float)dx / diagonal;
+            deltas[i][1] = 0.08F * noise() - 0.32F * (float)dy / diagonal;
+            deltas[i][6] = yaw + 0.15F * noise();
         }
     }
 }
@@ -72,7 +79,33 @@ static double microseconds(void) {
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
-int main(void) {
+/* Filter-decode alone gives the candidates that NMS chose from. */
+static void draw(const char *path, topsel_context *context, const topsel_head *head,
+                 const topsel_buffer *inputs) {
+    static float candidates[MAX_OUT][7];
+    topsel_plan *plan;
+    topsel_buffer workspace;
+    topsel_detect_args args;
+    topsel_detect_args_init(&args);
+    args.tensors = inputs;
+    check(topsel_alloc(context, sizeof candidates, &args.boxes.buffer));
+    check(topsel_decode_plan(context, head, &plan));
+    check(topsel_plan_alloc_workspace(plan, &workspace));
+    check(topsel_decode_run(plan, &args, workspace, NULL));
+    check(topsel_read(context, candidates, args.boxes.buffer, sizeof candidates, NULL));
+    topsel_free(context, args.boxes.buffer);
+    topsel_free(context, workspace);
+    topsel_plan_destroy(plan);
+    const int passed = found.passed < MAX_OUT ? found.passed : MAX_OUT;
+    if (!draw_birds_eye(path, (const float *)candidates, passed, (const float *)found.boxes,
+                        found.count)) {
+        perror(path);
+        exit(EXIT_FAILURE);
+    }
+    printf("picture: %s\n", path);
+}
+
+int main(int argc, char **argv) {
     topsel_context *context;
     check(topsel_context_create(NULL, &context));
     printf("device: %s (%s)\n", topsel_context_device(context)->id,
@@ -126,6 +159,8 @@ int main(void) {
         check(topsel_detect_run(plan, &args, workspace, NULL));
     check(topsel_wait(context, NULL));
     printf("time: %.0f microseconds a frame\n", (microseconds() - start) / RUNS);
+    if (argc > 1)
+        draw(argv[1], context, &head, inputs);
 
     for (int i = 0; i < 4; ++i)
         topsel_free(context, inputs[i]);

@@ -113,7 +113,7 @@ TOPSEL_FUNC uint32_t topsel_suppress_greedy(const topsel_ranking *ranking, uint3
         const topsel_shape shape =
             topsel_candidate_shape(step, table, ranking->records + (uint32_t)number, &rule);
         bool alive = base + TOPSEL_LOCAL_ID < count &&
-                     !(kept && topsel_index_conflicts(index, kept, &shape, rule));
+                     !(kept && topsel_index_conflicts(index, kept, false, &shape, rule));
         topsel_barrier_global();
         topsel_prefix queue = topsel_group_scan(TOPSEL_SCAN_SUM, alive, scan);
         while (queue.total && kept < most_kept) {

@@ -147,17 +147,19 @@ TOPSEL_FUNC uint32_t topsel_search_next(const topsel_kept_index *index, uint32_t
         const uint32_t place = search->link;
         if (place != TOPSEL_NO_LINK) {
             search->link = search->linear ? place - 1 : index->links[place];
-            if (place < kept && topsel_bounds_meet(index->shapes[place].bounds, shape->bounds))
+            if (topsel_bounds_meet(index->shapes[place].bounds, shape->bounds))
                 found = place;
         }
     }
     return found;
 }
 
-/* Whether any of the first `kept` boxes conflicts with `shape`. Searching and comparing take turns,
+/* Whether any of the first `kept` boxes conflicts with `shape`; the index holds no others unless
+ * `has_later`. Searching and comparing take turns,
  * so that work-items in lock-step do the costly comparison together. */
 TOPSEL_FUNC bool topsel_index_conflicts(const topsel_kept_index *index, uint32_t kept,
-                                        const topsel_shape *shape, topsel_overlap_rule rule) {
+                                        bool has_later, const topsel_shape *shape,
+                                        topsel_overlap_rule rule) {
     if (topsel_shape_is_inert(shape))
         return false;
     topsel_search search = {0, index->levels->lowest, TOPSEL_NO_LINK, 0, 0, 0, 0, 0, false};
@@ -165,6 +167,8 @@ TOPSEL_FUNC bool topsel_index_conflicts(const topsel_kept_index *index, uint32_t
         const uint32_t place = topsel_search_next(index, kept, shape, rule, &search);
         if (place == TOPSEL_NO_LINK)
             return false;
+        if (has_later && place >= kept)
+            continue;
         const topsel_shape better = index->shapes[place];
         if (topsel_conflict(&better, shape, rule))
             return true;

@@ -19,8 +19,8 @@ TOPSEL_FUNC uint32_t topsel_suppress_fast(const topsel_ranking *ranking, uint32_
         if (place < ranking->size)
             topsel_index_add(index, place, &shape, rule);
         topsel_barrier_global();
-        const bool alive =
-            place < ranking->size && !(place && topsel_index_conflicts(index, place, &shape, rule));
+        const bool alive = place < ranking->size &&
+                           !(place && topsel_index_conflicts(index, place, true, &shape, rule));
         const topsel_prefix queue = topsel_group_scan(TOPSEL_SCAN_SUM, alive, scan);
         if (alive)
             *topsel_ranked(ranking, kept + queue.before) = number;

@@ -68,13 +68,16 @@ static void set_selection(topsel_head *head, const topsel_preset *preset) {
     head->layout = preset->layout;
 }
 
-/* An optional tensor switches on the option that reads it. */
+/* An optional tensor switches on the option that reads it. Against anchors, sizes are logarithms.
+ */
 static void follow_tensors(topsel_head *head) {
     const topsel_view *views = head->segments[0].views;
     if (views[TOPSEL_FIELD_LABEL].tensor)
         head->mode = TOPSEL_MODE_GIVEN;
-    if (views[TOPSEL_FIELD_ANCHOR_X].tensor)
+    if (views[TOPSEL_FIELD_ANCHOR_X].tensor) {
         head->prior = TOPSEL_PRIOR_ANCHORS;
+        head->coding = head->coding == TOPSEL_CODING_LINEAR ? TOPSEL_CODING_EXP : head->coding;
+    }
     if (views[TOPSEL_FIELD_YAW].tensor)
         head->yaw = views[TOPSEL_FIELD_YAW_COS].tensor ? TOPSEL_YAW_SINCOS : TOPSEL_YAW_ANGLE;
     if (views[TOPSEL_FIELD_DIRECTION].tensor && head->direction == TOPSEL_DIRECTION_NONE)
@@ -82,7 +85,8 @@ static void follow_tensors(topsel_head *head) {
     if (!views[TOPSEL_FIELD_X].tensor && !views[TOPSEL_FIELD_DX].tensor)
         head->coding = TOPSEL_CODING_NONE;
     if (head->coding == TOPSEL_CODING_CORNERS && topsel_head_box_width(head) != TOPSEL_BOX_2D)
-        head->coding = TOPSEL_CODING_LINEAR;
+        head->coding =
+            head->prior == TOPSEL_PRIOR_ANCHORS ? TOPSEL_CODING_EXP : TOPSEL_CODING_LINEAR;
 }
 
 static topsel_status finish_segments(topsel_head *head, const topsel_preset *preset) {

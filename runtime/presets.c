@@ -113,6 +113,8 @@ static const topsel_preset presets[] = {
     {"onnx-centre", topsel_onnx_centre_inputs, ONNX, BOX(NONE, LINEAR)},
     {"efficientnms", topsel_efficientnms_inputs, SCORE(NONE, EVERY), FROM(0.5F), BOX(NONE, CORNERS),
      .anchor_form = TOPSEL_ANCHOR_CORNERS, GREEDY(IOU, 0.5F, CLASS), .max_out = 100},
+    {"efficientnms-centre", topsel_efficientnms_inputs, SCORE(NONE, EVERY), FROM(0.5F),
+     BOX(NONE, LINEAR), GREEDY(IOU, 0.5F, CLASS), .max_out = 100},
 
     {"custom", topsel_custom_inputs, ANY_SCORE}};
 // clang-format on

@@ -219,6 +219,11 @@ def efficientnms(rng):
     }
 
 
+def efficientnms_centre(rng):
+    centre, size, _, scores = scored_crowd(rng, 1000, 4, 600)
+    return {"scores": sigmoid(scores), "boxes": np.hstack([centre, size])}
+
+
 def plain_boxes(rng, width=4, n=300):
     centre, size, yaw, scores = scored_crowd(rng, n, 3, n, 12)
     solid = np.column_stack([centre, yaw, size, size[:, 0], yaw])
@@ -253,5 +258,6 @@ SCENES = {
     "onnx": onnx,
     "onnx-centre": partial(onnx, centre=True),
     "efficientnms": efficientnms,
+    "efficientnms-centre": efficientnms_centre,
     "custom": plain_boxes,
 }

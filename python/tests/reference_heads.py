@@ -261,6 +261,11 @@ def efficientnms(scores, boxes, anchors):
     return nms(found, iou, 0.5, found.labels)[:100]
 
 
+def efficientnms_centre(scores, boxes):
+    found = ranked(passing(every_class(corners(boxes[:, :2], boxes[:, 2:]), scores), 0.5))
+    return nms(found, iou, 0.5, found.labels)[:100]
+
+
 def custom(scores, boxes):
     return ranked(best_class(boxes, scores), 40)
 
@@ -296,5 +301,6 @@ HEADS = {
     "onnx": onnx,
     "onnx-centre": partial(onnx, centre=True),
     "efficientnms": efficientnms,
+    "efficientnms-centre": efficientnms_centre,
     "custom": custom,
 }

@@ -183,9 +183,7 @@ def test_more_direction_bins():
 def test_efficientnms_with_centre_anchors():
     tensors, expected = preset_case("ssd")
     detector = topsel.Detector(
-        "efficientnms",
-        coding="exp",
-        anchor_form="centre",
+        "efficientnms-centre",
         activation="sigmoid",
         ignore=0,
         weights=(10, 10, 5, 5),
