@@ -280,7 +280,8 @@ topsel_status topsel_compile_head(const topsel_head *head, int stage_count,
                                 &compiled->letterbox));
     for (int i = 0; i < head->segment_count; ++i)
         TOPSEL_TRY(compile_segment(head, i, compiled));
-    *table = (topsel_table){malloc(sizeof compiled->table), sizeof compiled->table};
+    table->size = sizeof compiled->table;
+    table->bytes = malloc(table->size);
     if (!table->bytes)
         return TOPSEL_OUT_OF_MEMORY();
     memcpy(table->bytes, &compiled->table, table->size);

@@ -19,7 +19,7 @@
     .activation = TOPSEL_ACTIVATION_##activation_, .mode = TOPSEL_MODE_##mode_
 #define ABOVE(score) .threshold = (score)
 #define FROM(score) .threshold = (score), .inclusive = true
-#define ANY_SCORE .threshold = -INFINITY
+#define ANY_SCORE ABOVE(-INFINITY)
 #define BOX(prior_, coding_) .prior = TOPSEL_PRIOR_##prior_, .coding = TOPSEL_CODING_##coding_
 #define BEST_OF_EACH(scope, count) .pre_nms_max = (count), .pre_nms_scope = TOPSEL_SCOPE_##scope
 

@@ -66,6 +66,7 @@ typedef struct {
     topsel_mode mode;
     float threshold;
     bool inclusive, ignore_first, ignore_last;
+    bool peak;
     bool tasks;      /* each segment has labels of its own */
     int32_t classes; /* where labels are given */
 
@@ -80,14 +81,13 @@ typedef struct {
     float cell, origin, unit;
     int32_t input_size, strides[3]; /* of a pyramid that lies in one tensor */
 
-    bool peak;
     topsel_preset_array distance_limits, yaw_norm;
     const float *range, *min_side;
 
     int64_t pre_nms_max;
     topsel_scope pre_nms_scope;
-    const topsel_preset_stage *stages;
     int stage_count;
+    const topsel_preset_stage *stages;
     int64_t max_out;
     topsel_clip clip;
     topsel_z_out z_out;

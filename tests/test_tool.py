@@ -71,7 +71,7 @@ def test_listed_defaults_are_the_options_that_give_the_preset(monkeypatch):
         ("yolov8 output=1x84x8400:f16", "strategy filter_"),
         ("yolox output=11970x13 --width 960 --height 608 --max-out 9", "strategy filter_"),
         (
-            "rpn scores_0=9x1 boxes_0=9x4 anchors_0=9x4 scores_1=3x1 boxes_1=3x4 anchors_1=3x4 image=6",
+            "rpn scores=9x1 boxes=9x4 anchors=9x4 scores_1=3x1 boxes_1=3x4 anchors_1=3x4 image=6",
             "launch topsel_cap",
         ),
     ],
