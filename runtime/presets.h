@@ -62,13 +62,13 @@ typedef struct {
 typedef struct {
     const char *name;
     const topsel_preset_input *inputs;
+    topsel_layout layout;
     topsel_activation activation;
     topsel_mode mode;
     float threshold;
     bool inclusive, ignore_first, ignore_last;
     bool peak;
-    bool tasks;      /* each segment has labels of its own */
-    int32_t classes; /* where labels are given */
+    bool tasks; /* each segment has labels of its own */
 
     topsel_prior prior;
     topsel_coding coding;
@@ -79,6 +79,7 @@ typedef struct {
     topsel_direction direction;
     float direction_offset, yaw_map[2];
     float cell, origin, unit;
+    int32_t classes;                /* where labels are given */
     int32_t input_size, strides[3]; /* of a pyramid that lies in one tensor */
 
     topsel_preset_array distance_limits, yaw_norm;
@@ -91,7 +92,6 @@ typedef struct {
     int64_t max_out;
     topsel_clip clip;
     topsel_z_out z_out;
-    topsel_layout layout;
 } topsel_preset;
 
 /* NULL if there is none of this name. */

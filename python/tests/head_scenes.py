@@ -59,9 +59,9 @@ def heading(rng, yaw):
     return np.stack([np.sin(yaw), np.cos(yaw)]) * rng.uniform(0.1, 1.2, len(yaw))
 
 
-def centre_grid(rng, classes, cell, origin, extent, objects, hot, shape=(36, 44)):
+def centre_grid(rng, classes, cell, origin, extent, objects, hot, longest=5, shape=(36, 44)):
     n = shape[0] * shape[1]
-    centre, size, yaw, scores = scored_crowd(rng, n, classes, hot, objects, extent, 5, -2.5)
+    centre, size, yaw, scores = scored_crowd(rng, n, classes, hot, objects, extent, longest, -2.5)
     rows = {
         "heatmap": scores.T,
         "offset": ((centre - origin) / cell - cells(*shape)).T,
@@ -74,7 +74,7 @@ def centre_grid(rng, classes, cell, origin, extent, objects, hot, shape=(36, 44)
 
 
 def centerpoint_autoware(rng):
-    grids = centre_grid(rng, 5, 0.32, -76.8, (-170, 170), 40, 700)
+    grids = centre_grid(rng, 5, 0.32, -76.8, (70, 160), 40, 700, 24)
     doubled = {name: np.concatenate([g, rng.normal(size=g.shape)]) for name, g in grids.items()}
     return doubled | {"heatmap": grids["heatmap"]}
 
@@ -89,7 +89,7 @@ def centerpoint(rng):
 
 
 def queries(rng, n, cell, origin):
-    centre, size, yaw, scores = scored_crowd(rng, n, 5, 0.9 * n, 15, (-20, 20), 6)
+    centre, size, yaw, scores = scored_crowd(rng, n, 5, 0.9 * n, 15, (-30, 30), 24)
     boxes = np.column_stack(
         [(centre - origin) / cell, rng.normal(size=n), np.log(size), rng.random(n)]
     )
@@ -134,6 +134,7 @@ def yolo(rng, form, least=-3.5):
 def detr(rng, n, classes, blur):
     centre, size, _, scores = scored_crowd(rng, n, classes, n, extent=(0, 1), size=0.3)
     scores = scores / 2 + rng.normal(0, blur, scores.shape)
+    scores[::2, -1] += 4 * blur
     return {
         "scores": scores,
         "boxes": np.hstack([centre, size]),

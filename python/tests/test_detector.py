@@ -169,6 +169,14 @@ def test_channels_after_the_classes_are_extras(preset, rng):
     )
 
 
+@pytest.mark.parametrize(("preset", "channels"), [("yolov8", 5), ("yolo-obb", 6)])
+@pytest.mark.parametrize(("crowd", "count"), [(29999, 2), (30000, 1)])
+def test_only_the_best_30000_enter_nms(preset, channels, crowd, count):
+    output = np.ones((channels, crowd + 1), "f4")
+    output[[0, 4], 0] = 100, 0.5
+    assert topsel.Detector(preset)(output=output).count == count
+
+
 def test_swapped_sizes():
     tensors, expected = preset_case("centerpoint")
     swapped = tensors | {"dim": [dim[:, [1, 0, 2]] for dim in tensors["dim"]]}
