@@ -79,7 +79,8 @@ def python_calls(device: Device) -> Iterator[Result]:
 
 
 def first_runs(device: Device) -> Iterator[Result]:
-    """Each is a new process. On OpenCL, the first of two has every kernel cache empty."""
+    """Each is a new process. On OpenCL, the first of two has every kernel cache empty,
+    the driver's too, and fills them for the second."""
     targets = (
         {"first run": 50e3}
         if device.is_cuda
@@ -87,11 +88,7 @@ def first_runs(device: Device) -> Iterator[Result]:
     )
     for index, case in enumerate(FIRST_RUNS):
         with tempfile.TemporaryDirectory() as folder:
-            caches = {
-                "TOPSEL_CACHE_DIR": folder,
-                "POCL_CACHE_DIR": folder,
-                "CUDA_CACHE_DISABLE": "1",
-            }
+            caches = dict.fromkeys(("TOPSEL_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"), folder)
             command = [sys.executable, "-m", __name__, device.info.id, str(index)]
             for name, target in targets.items():
                 took = float(subprocess.check_output(command, env=os.environ | caches))

@@ -1,6 +1,7 @@
 """CuPy's arrays, used in place on its current stream."""
 
 from collections.abc import Hashable
+from itertools import starmap
 from typing import Any
 
 import cupy
@@ -26,11 +27,14 @@ class Place(GpuPlace):
             raise ValueError(f"strides {array.strides} are not multiples of the item size, {size}")
         return Layout(array.dtype.name, size, array.shape, tuple(s // size for s in array.strides))
 
+    def recipes(self, call: Call) -> list[Any]:
+        return [(output.shape, cupy.dtype(output.dtype)) for output in call.outputs]
+
     def execute(self, call: Call, arrays: list[Any]) -> list[Any]:
         if cupy.cuda.runtime.getDevice() != self.number:
             with cupy.cuda.Device(self.number):
                 return self.execute(call, arrays)
-        outputs = [cupy.ndarray(output.shape, output.dtype) for output in call.outputs]
+        outputs = list(starmap(cupy.ndarray, call.recipes))
         workspace = cupy.cuda.alloc(call.workspace_size)
         addresses = [array.data.ptr for array in arrays + outputs]
         call.enqueue([*addresses, workspace.ptr], cupy.cuda.get_current_stream().ptr)

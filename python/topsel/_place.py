@@ -43,6 +43,10 @@ class Place(ABC):
         layout: Layout = array.layout
         return layout
 
+    def recipes(self, call: Call) -> list[Any]:
+        """The arguments that allocate each output, for a place that works them out only once."""
+        return []
+
     @abstractmethod
     def execute(self, call: Call, arrays: list[Any]) -> list[Any]:
         """Runs the call on arrays of this place's form, and returns its outputs likewise."""
@@ -65,14 +69,15 @@ class Place(ABC):
             if array is None:
                 key.append(None)
             else:
-                taken.append(self.take(array))
-                key.append(self.signature(taken[-1]))
+                taken.append(own := self.take(array))
+                key.append(self.signature(own))
         call = self._calls.get(tuple(key))
         if call is None:
             layouts = map(self.layout, taken)
             call = build(
                 self.context, [None if a is None else next(layouts) for a in arrays], *options
             )
+            call.recipes = self.recipes(call)
             self._remember(tuple(key), call)
         # Only a detection plan owns device memory, which a captured graph goes on reading.
         if call.operation == "detect" and self.is_capturing():

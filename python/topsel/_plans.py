@@ -53,6 +53,7 @@ class Call:
         self.operation = operation
         self.args = new(f"{operation}_args")
         self.outputs: list[Layout] = []
+        self.recipes: list[Any] = []
         self.workspace_size = 0
         self.run = getattr(lib, f"topsel_{operation}_run")
         self.workspace = ffi.new("topsel_buffer *")

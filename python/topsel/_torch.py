@@ -1,6 +1,7 @@
 """PyTorch's CUDA tensors, used in place on its current stream."""
 
 from collections.abc import Hashable
+from itertools import starmap
 from typing import Any
 
 import torch
@@ -8,8 +9,11 @@ import torch
 from ._place import GpuPlace
 from ._plans import Call, Layout
 
-# torch.cuda.current_stream() takes several microseconds; torch's own compiler uses this instead.
+# The public forms of these take several microseconds each; torch's own compiler uses these instead.
 _raw_stream = torch._C._cuda_getCurrentRawStream
+_current_device = torch._C._cuda_getDevice
+_empty = torch._C._dynamo.guards._empty_strided_cuda
+_address = torch.Tensor.data_ptr
 
 
 class Place(GpuPlace):
@@ -31,12 +35,17 @@ class Place(GpuPlace):
         dtype = str(array.dtype).removeprefix("torch.")
         return Layout(dtype, array.element_size(), tuple(array.shape), array.stride())
 
+    def recipes(self, call: Call) -> list[Any]:
+        return [(o.shape, o.strides, self._dtypes[o.dtype]) for o in call.outputs]
+
     def execute(self, call: Call, arrays: list[Any]) -> list[Any]:
-        device, dtypes = self._device, self._dtypes
-        outputs = [torch.empty(o.shape, dtype=dtypes[o.dtype], device=device) for o in call.outputs]
-        addresses = [array.data_ptr() for array in arrays + outputs]
+        if _current_device() != self.number:
+            with torch.cuda.device(self.number):
+                return self.execute(call, arrays)
+        outputs = list(starmap(_empty, call.recipes))
+        addresses = list(map(_address, arrays + outputs))
         if call.workspace_size:
-            workspace = torch.empty(call.workspace_size, dtype=torch.uint8, device=device)
+            workspace = _empty((call.workspace_size,), (1,), torch.uint8)
             addresses.append(workspace.data_ptr())
         else:
             addresses.append(0)
@@ -44,4 +53,4 @@ class Place(GpuPlace):
         return outputs
 
     def is_capturing(self) -> bool:
-        return bool(torch.cuda.is_current_stream_capturing())
+        return torch._C._cuda_isCurrentStreamCapturing()
