@@ -88,7 +88,9 @@ def first_runs(device: Device) -> Iterator[Result]:
     )
     for index, case in enumerate(FIRST_RUNS):
         with tempfile.TemporaryDirectory() as folder:
-            caches = dict.fromkeys(("TOPSEL_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"), folder)
+            caches = dict.fromkeys(
+                ("TOPSEL_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"), folder
+            )
             command = [sys.executable, "-m", __name__, device.info.id, str(index)]
             for name, target in targets.items():
                 took = float(subprocess.check_output(command, env=os.environ | caches))

@@ -94,9 +94,25 @@ TOPSEL_FUNC bool topsel_level_matters(const topsel_kept_index *index, uint32_t l
            !(area < ratio * topsel_bits_float(index->levels->least_area[level]));
 }
 
+/* The part of a shape's bounds that every box in conflict with it meets. An upright IoU above the
+ * threshold covers more than that share of each side; the slack covers rounding. */
+TOPSEL_FUNC topsel_bounds topsel_core_bounds(const topsel_shape *shape, topsel_overlap_rule rule) {
+    topsel_bounds core = shape->bounds;
+    if (rule.measure == TOPSEL_BY_UPRIGHT_IOU && rule.pixel_offset == 0.0F) {
+        const float share = TOPSEL_MIN(rule.threshold, 0.5F) * 0.99F;
+        const float x = (core.x2 - core.x1) * share, y = (core.y2 - core.y1) * share;
+        core.x1 += x;
+        core.y1 += y;
+        core.x2 -= x;
+        core.y2 -= y;
+    }
+    return core;
+}
+
 /* A search in progress. It reads all the kept boxes in turn once that is less work than a level's
  * cells would be. */
 typedef struct {
+    topsel_bounds core;
     uint32_t level, next_level, link;
     int32_t x, y, first_x, last_x, last_y;
     bool linear;
@@ -121,10 +137,10 @@ TOPSEL_FUNC bool topsel_search_advance(const topsel_kept_index *index, uint32_t 
         const float side = topsel_level_side(level);
         search->level = level;
         search->next_level = level + 1;
-        search->x = search->first_x = topsel_level_cell(shape->bounds.x1 - side, level);
-        search->y = topsel_level_cell(shape->bounds.y1 - side, level);
-        search->last_x = topsel_level_cell(shape->bounds.x2, level);
-        search->last_y = topsel_level_cell(shape->bounds.y2, level);
+        search->x = search->first_x = topsel_level_cell(search->core.x1 - side, level);
+        search->y = topsel_level_cell(search->core.y1 - side, level);
+        search->last_x = topsel_level_cell(search->core.x2, level);
+        search->last_y = topsel_level_cell(search->core.y2, level);
         if ((int64_t)(search->last_x - search->x + 1) * (search->last_y - search->y + 1) > kept) {
             search->linear = true;
             search->last_x = search->x;
@@ -137,7 +153,7 @@ TOPSEL_FUNC bool topsel_search_advance(const topsel_kept_index *index, uint32_t 
     return true;
 }
 
-/* The next kept box whose bounds meet those of `shape`, or TOPSEL_NO_LINK. */
+/* The next kept box whose bounds meet the core of `shape`, or TOPSEL_NO_LINK. */
 TOPSEL_FUNC uint32_t topsel_search_next(const topsel_kept_index *index, uint32_t kept,
                                         const topsel_shape *shape, topsel_overlap_rule rule,
                                         topsel_search *search) {
@@ -147,7 +163,7 @@ TOPSEL_FUNC uint32_t topsel_search_next(const topsel_kept_index *index, uint32_t
         const uint32_t place = search->link;
         if (place != TOPSEL_NO_LINK) {
             search->link = search->linear ? place - 1 : index->links[place];
-            if (topsel_bounds_meet(index->shapes[place].bounds, shape->bounds))
+            if (topsel_bounds_meet(index->shapes[place].bounds, search->core))
                 found = place;
         }
     }
@@ -162,7 +178,16 @@ TOPSEL_FUNC bool topsel_index_conflicts(const topsel_kept_index *index, uint32_t
                                         topsel_overlap_rule rule) {
     if (topsel_shape_is_inert(shape))
         return false;
-    topsel_search search = {0, index->levels->lowest, TOPSEL_NO_LINK, 0, 0, 0, 0, 0, false};
+    topsel_search search = {topsel_core_bounds(shape, rule),
+                            0,
+                            index->levels->lowest,
+                            TOPSEL_NO_LINK,
+                            0,
+                            0,
+                            0,
+                            0,
+                            0,
+                            false};
     for (;;) {
         const uint32_t place = topsel_search_next(index, kept, shape, rule, &search);
         if (place == TOPSEL_NO_LINK)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import reference_heads as heads
 import topsel
+from conftest import OnlyDLPack
 from head_cases import as_bytes, assert_matches, clear_case, each, preset_case
 from numpy.testing import assert_array_equal
 from reference_nms import (
@@ -237,6 +238,11 @@ def test_levels_of_quantised_scores():
     found = topsel.Detector("retinanet", quantisation={"scores": (0.125, 0)})(**tensors | small)
     widened = topsel.Detector("retinanet")(**tensors | each(lambda level: level / 8, small))
     assert as_bytes(found) == as_bytes(widened) and found.count.min() > 0
+
+
+def test_levels_may_speak_only_dlpack():
+    tensors, expected = preset_case("rpn")
+    assert_matches(topsel.Detector("rpn")(**each(OnlyDLPack, tensors)), expected)
 
 
 def test_results_are_the_kind_of_array_that_was_given(kind):

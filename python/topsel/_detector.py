@@ -111,10 +111,10 @@ class Detector:
 
 def is_list_of_arrays(value: Any) -> bool:
     """As against one array that is written as a list of numbers."""
+    if not isinstance(value, (list, tuple)) or len(value) == 0:
+        return False
     return (
-        isinstance(value, (list, tuple))
-        and len(value) > 0
-        and len(getattr(value[0], "shape", ())) > 0
+        len(value[0].shape) > 0 if hasattr(value[0], "shape") else hasattr(value[0], "__dlpack__")
     )
 
 
