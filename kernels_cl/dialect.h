@@ -61,6 +61,14 @@
 #define topsel_device_divide(a, b) ((a) / (b))
 #define topsel_device_sqrt sqrt
 
+#ifdef TOPSEL_TAKES_PTX
+#define topsel_pin(at) __asm__ volatile("" : "+l"(at))
+#define topsel_prefetch(at) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(at))
+#else
+#define topsel_pin(at)
+#define topsel_prefetch(at) prefetch(at, 1)
+#endif
+
 #if TOPSEL_HAS_SHUFFLE
 #define topsel_shuffle_up(value, distance)                                                         \
     topsel_shuffle(value, (TOPSEL_LOCAL_ID - (distance)) % 32)

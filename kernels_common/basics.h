@@ -33,7 +33,7 @@ TOPSEL_FUNC uint32_t topsel_arena_take(uint32_t *end, uint32_t bytes) {
 
 /* The local memory that each collective needs, in either of its forms. */
 TOPSEL_FUNC uint32_t topsel_scan_bytes(uint32_t group_size) {
-    return (group_size + 32) * 4;
+    return (group_size + group_size / 16 + 1) * 4;
 }
 
 TOPSEL_FUNC uint32_t topsel_reduce_bytes(uint32_t group_size, uint32_t item_words) {

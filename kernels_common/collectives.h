@@ -1,5 +1,6 @@
 /* Operations across a whole group, whose size is a power of two from 64 to 1024. Every work-item
- * must make the call. Each ends in a barrier, so its scratch is free again on return. */
+ * must make the call. Each ends in a barrier, so its scratch is free again on return; but not
+ * topsel_scan_among, which also serves only the first `members`, a multiple of 32. */
 #ifndef TOPSEL_COLLECTIVES_H
 #define TOPSEL_COLLECTIVES_H
 
@@ -29,25 +30,27 @@ TOPSEL_FUNC uint32_t topsel_wave_reduce(topsel_scan_op op, uint32_t value) {
     return value;
 }
 
-/* `scratch` has topsel_scan_bytes(). */
-TOPSEL_FUNC topsel_prefix topsel_group_scan(topsel_scan_op op, uint32_t value,
+TOPSEL_FUNC topsel_prefix topsel_scan_among(uint32_t members, topsel_scan_op op, uint32_t value,
                                             TOPSEL_LOCAL uint32_t *scratch) {
     const uint32_t lane = TOPSEL_LOCAL_ID % 32, wave = TOPSEL_LOCAL_ID / 32;
-    TOPSEL_UNROLL
-    for (uint32_t distance = 1; distance < 32; distance *= 2) {
-        const uint32_t lower = topsel_shuffle_up(value, distance);
-        value = lane >= distance ? topsel_combine(op, value, lower) : value;
+    topsel_prefix prefix = {0, 0};
+    if (TOPSEL_LOCAL_ID < members) {
+        TOPSEL_UNROLL
+        for (uint32_t distance = 1; distance < 32; distance *= 2) {
+            const uint32_t lower = topsel_shuffle_up(value, distance);
+            value = lane >= distance ? topsel_combine(op, value, lower) : value;
+        }
+        prefix.before = topsel_shuffle_up(value, 1U);
+        if (lane == 31)
+            scratch[wave] = value;
     }
-    const uint32_t previous = topsel_shuffle_up(value, 1U);
-    if (lane == 31)
-        scratch[wave] = value;
     topsel_barrier();
-    const uint32_t wave_total = lane < TOPSEL_GROUP_SIZE / 32 ? scratch[lane] : 0;
-    const topsel_prefix prefix = {
-        topsel_combine(op, topsel_wave_reduce(op, lane < wave ? wave_total : 0),
-                       lane ? previous : 0),
-        topsel_wave_reduce(op, wave_total)};
-    topsel_barrier();
+    if (TOPSEL_LOCAL_ID < members) {
+        const uint32_t wave_total = lane < members / 32 ? scratch[lane] : 0;
+        prefix.before = topsel_combine(op, topsel_wave_reduce(op, lane < wave ? wave_total : 0),
+                                       lane ? prefix.before : 0);
+        prefix.total = topsel_wave_reduce(op, wave_total);
+    }
     return prefix;
 }
 
@@ -82,11 +85,12 @@ TOPSEL_FUNC topsel_item topsel_group_best(topsel_item item, uint32_t columns,
 
 #else
 
-/* A tree of two levels: runs of 32 values, then the runs' totals. */
-TOPSEL_FUNC topsel_prefix topsel_group_scan(topsel_scan_op op, uint32_t value,
+/* A tree of two levels: runs of 32 values, then the runs' totals. A run has 33 slots: that spreads
+ * the runs over the banks, and the last takes the total. */
+TOPSEL_FUNC topsel_prefix topsel_scan_among(uint32_t members, topsel_scan_op op, uint32_t value,
                                             TOPSEL_LOCAL uint32_t *scratch) {
-    const uint32_t id = TOPSEL_LOCAL_ID, runs = TOPSEL_GROUP_SIZE / 32;
-    /* A run has 33 slots: that spreads the runs over the banks, and the last takes the total. */
+    const uint32_t id = TOPSEL_LOCAL_ID, runs = members / 32;
+    TOPSEL_LOCAL uint32_t *run_starts = scratch + TOPSEL_GROUP_SIZE / 32 * 33;
     scratch[id + id / 32] = value;
     topsel_barrier();
     if (id < runs) {
@@ -99,13 +103,17 @@ TOPSEL_FUNC topsel_prefix topsel_group_scan(topsel_scan_op op, uint32_t value,
         scratch[id * 33 + 32] = running;
     }
     topsel_barrier();
-    topsel_prefix prefix = {scratch[id + id / 32], 0};
-    for (uint32_t run = 0; run < runs; ++run) {
-        const uint32_t total = scratch[run * 33 + 32];
-        prefix.before = topsel_combine(op, prefix.before, run < id / 32 ? total : 0);
-        prefix.total = topsel_combine(op, prefix.total, total);
+    if (id <= runs) {
+        uint32_t running = 0;
+        TOPSEL_UNROLL_BY_EIGHT
+        for (uint32_t run = 0; run < id; ++run)
+            running = topsel_combine(op, running, scratch[run * 33 + 32]);
+        run_starts[id] = running;
     }
     topsel_barrier();
+    const topsel_prefix prefix = {
+        topsel_combine(op, run_starts[TOPSEL_MIN(id / 32, runs)], scratch[id + id / 32]),
+        run_starts[runs]};
     return prefix;
 }
 
@@ -125,5 +133,13 @@ TOPSEL_FUNC topsel_item topsel_group_best(topsel_item item, uint32_t columns,
 }
 
 #endif
+
+/* `scratch` has topsel_scan_bytes(). */
+TOPSEL_FUNC topsel_prefix topsel_group_scan(topsel_scan_op op, uint32_t value,
+                                            TOPSEL_LOCAL uint32_t *scratch) {
+    const topsel_prefix prefix = topsel_scan_among(TOPSEL_GROUP_SIZE, op, value, scratch);
+    topsel_barrier();
+    return prefix;
+}
 
 #endif

@@ -1,34 +1,96 @@
-/* Gather of whole rows from several tables. */
+/* Gather of whole rows from several tables. A group moves a few rows of one table, or a part of
+ * one.
+ */
 #include "gather_params.h"
 #include "memory.h"
 
-TOPSEL_FUNC void topsel_gather_table_rows(const topsel_gather_params *params,
-                                          const topsel_gather_table *table, topsel_pointer indices,
-                                          topsel_pointer from, topsel_pointer to) {
-    const uint64_t scraps = (uint64_t)params->batch * params->picks * table->row_scraps;
-    for (uint64_t scrap = (uint64_t)TOPSEL_GROUP_ID * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
-         scrap < scraps; scrap += (uint64_t)TOPSEL_GROUP_COUNT * TOPSEL_GROUP_SIZE) {
-        const uint64_t row = scrap / table->row_scraps, within = scrap - row * table->row_scraps;
-        const int64_t image = (int64_t)(row / params->picks);
-        const int64_t pick = (int64_t)row - image * params->picks;
-        const int64_t index = topsel_load_index(
-            indices + (image * params->index_batch_stride + pick * params->index_pick_stride),
-            params->index_bytes);
-        uint64_t run = table->dims ? within / table->run_scraps : 0;
-        const uint64_t byte = (within - run * table->run_scraps) * table->scrap_bytes;
-        int64_t source = image * table->from.batch + (int64_t)byte;
-        int64_t target = image * table->to.batch + pick * table->to.row + (int64_t)byte;
-        TOPSEL_UNROLL
-        for (uint32_t d = 0; d < TOPSEL_GATHER_DIMS; ++d) {
-            if (d < table->dims) {
-                source += (int64_t)(run % table->size[d]) * table->from.inner[d];
-                target += (int64_t)(run % table->size[d]) * table->to.inner[d];
-                run /= table->size[d];
-            }
+/* A work-item's scraps, as offsets. One that is not `found` gets zeros. */
+typedef struct {
+    int64_t source[TOPSEL_GATHER_SCRAPS], target[TOPSEL_GATHER_SCRAPS];
+    bool exists[TOPSEL_GATHER_SCRAPS], found[TOPSEL_GATHER_SCRAPS];
+} topsel_scraps;
+
+#define TOPSEL_EACH_SCRAP(i)                                                                       \
+    TOPSEL_UNROLL                                                                                  \
+    for (uint32_t i = 0; (i) < TOPSEL_GATHER_SCRAPS; ++(i))
+
+/* Adds the offsets of a scrap within its row. */
+TOPSEL_FUNC void topsel_place_in_row(const topsel_gather_table *table, uint64_t scrap,
+                                     int64_t *source, int64_t *target) {
+    if (table->dims) {
+        uint64_t run = scrap / table->run_scraps;
+        scrap -= run * table->run_scraps;
+        TOPSEL_NO_UNROLL
+        for (uint32_t d = 0; d < table->dims; ++d) {
+            const uint64_t rest = run / table->size[d];
+            *source += (int64_t)(run - rest * table->size[d]) * table->from.inner[d];
+            *target += (int64_t)(run - rest * table->size[d]) * table->to.inner[d];
+            run = rest;
         }
-        const bool found = index >= 0 && index < table->rows;
-        topsel_copy(to + target, found ? from + (source + index * table->from.row) : 0,
-                    table->scrap_bytes);
+    }
+    *source += (int64_t)scrap * table->scrap_bytes;
+    *target += (int64_t)scrap * table->scrap_bytes;
+}
+
+TOPSEL_FUNC void topsel_find_scraps(const topsel_gather_params *params,
+                                    const topsel_gather_table *table, uint32_t group,
+                                    topsel_pointer indices, topsel_scraps *scraps) {
+    const uint32_t tile = TOPSEL_GROUP_SIZE * TOPSEL_GATHER_SCRAPS;
+    const uint32_t band = table->row_groups > 1 ? group / table->row_groups : group;
+    const uint32_t width = (uint32_t)TOPSEL_MIN(table->row_scraps, (uint64_t)tile);
+    const uint64_t first_row = (uint64_t)band * table->group_rows;
+    const uint64_t first_scrap = (uint64_t)(group - band * table->row_groups) * tile;
+    const uint32_t first_image = (uint32_t)(first_row / params->picks);
+    const uint32_t first_pick = (uint32_t)first_row - first_image * params->picks;
+    int64_t picked[TOPSEL_GATHER_SCRAPS];
+    TOPSEL_EACH_SCRAP (i) {
+        const uint32_t own = TOPSEL_LOCAL_ID + i * TOPSEL_GROUP_SIZE, row = own / width;
+        const uint32_t image = first_image + (first_pick + row) / params->picks;
+        const uint32_t pick = (first_pick + row) % params->picks;
+        const uint64_t scrap = first_scrap + (own - row * width);
+        scraps->exists[i] =
+            row < table->group_rows && image < params->batch && scrap < table->row_scraps;
+        const int64_t at = image * params->index_batch_stride + pick * params->index_pick_stride;
+        picked[i] = topsel_load_index(indices + (scraps->exists[i] ? at : 0), params->index_bytes);
+        scraps->source[i] = image * table->from.batch;
+        scraps->target[i] = image * table->to.batch + pick * table->to.row;
+        topsel_place_in_row(table, scrap, &scraps->source[i], &scraps->target[i]);
+    }
+    TOPSEL_EACH_SCRAP (i) {
+        scraps->found[i] = scraps->exists[i] && (uint64_t)picked[i] < table->rows;
+        scraps->source[i] += (uint32_t)picked[i] * table->from.row;
+    }
+}
+
+/* Starts all the loads before it uses any. */
+#define TOPSEL_MOVE_SCRAPS(type)                                                                   \
+    do {                                                                                           \
+        type values[TOPSEL_GATHER_SCRAPS] = {0};                                                   \
+        TOPSEL_EACH_SCRAP (i)                                                                      \
+            if (scraps->found[i])                                                                  \
+                values[i] = *TOPSEL_AS(type, from + scraps->source[i]);                            \
+        TOPSEL_EACH_SCRAP (i)                                                                      \
+            if (scraps->exists[i])                                                                 \
+                *TOPSEL_AS(type, to + scraps->target[i]) = values[i];                              \
+    } while (0)
+
+/* As widely as both tensors' addresses allow. */
+TOPSEL_FUNC void topsel_move_scraps(const topsel_scraps *scraps, uint32_t bytes,
+                                    topsel_pointer from, topsel_pointer to) {
+    const uint32_t mixed = (uint32_t)(size_t)to | (uint32_t)(size_t)from | bytes;
+    const uint32_t unit = mixed & (0U - mixed);
+    TOPSEL_NO_UNROLL
+    for (uint32_t done = 0; done < bytes; done += unit, from += unit, to += unit) {
+        if (unit == 16)
+            TOPSEL_MOVE_SCRAPS(topsel_wide);
+        else if (unit == 8)
+            TOPSEL_MOVE_SCRAPS(uint64_t);
+        else if (unit == 4)
+            TOPSEL_MOVE_SCRAPS(uint32_t);
+        else if (unit == 2)
+            TOPSEL_MOVE_SCRAPS(uint16_t);
+        else
+            TOPSEL_MOVE_SCRAPS(uint8_t);
     }
 }
 
@@ -36,9 +98,15 @@ TOPSEL_KERNEL void topsel_gather(TOPSEL_PARAMS(topsel_gather_params) params, TOP
                                  TOPSEL_BUFFER(from0), TOPSEL_BUFFER(to0), TOPSEL_BUFFER(from1),
                                  TOPSEL_BUFFER(to1), TOPSEL_BUFFER(from2), TOPSEL_BUFFER(to2),
                                  TOPSEL_BUFFER(from3), TOPSEL_BUFFER(to3), TOPSEL_ARENA_ARGUMENT) {
-    const topsel_pointer indices = TOPSEL_AT(indices);
-    topsel_gather_table_rows(&params, &params.tables[0], indices, TOPSEL_AT(from0), TOPSEL_AT(to0));
-    topsel_gather_table_rows(&params, &params.tables[1], indices, TOPSEL_AT(from1), TOPSEL_AT(to1));
-    topsel_gather_table_rows(&params, &params.tables[2], indices, TOPSEL_AT(from2), TOPSEL_AT(to2));
-    topsel_gather_table_rows(&params, &params.tables[3], indices, TOPSEL_AT(from3), TOPSEL_AT(to3));
+    const uint32_t group = TOPSEL_GROUP_ID;
+    const uint32_t t = (group >= params.first_group[1]) + (group >= params.first_group[2]) +
+                       (group >= params.first_group[3]);
+#define TOPSEL_OF_TABLE(name)                                                                      \
+    (t < 2 ? (t ? TOPSEL_AT(name##1) : TOPSEL_AT(name##0))                                         \
+           : (t > 2 ? TOPSEL_AT(name##3) : TOPSEL_AT(name##2)))
+    topsel_scraps scraps;
+    topsel_find_scraps(&params, &params.tables[t], group - params.first_group[t],
+                       TOPSEL_AT(indices), &scraps);
+    topsel_move_scraps(&scraps, params.tables[t].scrap_bytes, TOPSEL_OF_TABLE(from),
+                       TOPSEL_OF_TABLE(to));
 }

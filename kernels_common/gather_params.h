@@ -4,26 +4,32 @@
 
 #include "basics.h"
 
-enum { TOPSEL_GATHER_TABLES = 4, TOPSEL_GATHER_DIMS = 6, TOPSEL_GATHER_WIDEST = 16 };
+enum {
+    TOPSEL_GATHER_TABLES = 4,
+    TOPSEL_GATHER_DIMS = 6,
+    TOPSEL_GATHER_WIDEST = 16,
+    TOPSEL_GATHER_SCRAPS = 4 /* for each work-item */
+};
 
 /* Byte strides. */
 typedef struct {
     int64_t batch, row, inner[TOPSEL_GATHER_DIMS];
 } topsel_gather_strides;
 
-/* A row is runs of bytes that are contiguous in both tensors; a work-item moves one scrap of a
- * run at a time. */
+/* A row is runs of bytes that are contiguous in both tensors; a run is moved in scraps. */
 typedef struct {
     topsel_gather_strides from, to;
     uint64_t run_scraps, row_scraps;
     uint32_t size[TOPSEL_GATHER_DIMS]; /* these number the runs, innermost first */
     uint32_t dims, rows, scrap_bytes;
+    uint32_t group_rows, row_groups; /* one of them is 1 */
 } topsel_gather_table;
 
 typedef struct {
-    topsel_gather_table tables[TOPSEL_GATHER_TABLES];
     int64_t index_batch_stride, index_pick_stride;
     uint32_t batch, picks, index_bytes;
+    uint32_t first_group[TOPSEL_GATHER_TABLES];
+    topsel_gather_table tables[TOPSEL_GATHER_TABLES];
 } topsel_gather_params;
 
 #endif

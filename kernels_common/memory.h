@@ -1,4 +1,4 @@
-/* Loads, stores and copies whose width is a run-time value. */
+/* Loads and stores whose width is a run-time value. */
 #ifndef TOPSEL_MEMORY_H
 #define TOPSEL_MEMORY_H
 
@@ -47,19 +47,6 @@ TOPSEL_FUNC float topsel_load_float(topsel_pointer at, uint32_t format, float sc
                                     int32_t zero_point) {
     return topsel_to_float(topsel_load(at, format & TOPSEL_FORMAT_BYTES), format, scale,
                            zero_point);
-}
-
-/* Copies 1 to 16 bytes, as widely as both addresses allow. A null `from` gives zeros. */
-TOPSEL_FUNC void topsel_copy(topsel_pointer to, topsel_pointer from, uint32_t bytes) {
-    const uint32_t mixed = (uint32_t)(size_t)to | (uint32_t)(size_t)from | bytes;
-    const uint32_t unit = mixed & (0U - mixed);
-    if (unit == 16 && from) {
-        *TOPSEL_AS(topsel_wide, to) = *TOPSEL_AS(topsel_wide, from);
-        return;
-    }
-    const uint32_t step = TOPSEL_MIN(unit, 8U);
-    for (uint32_t done = 0; done < bytes; done += step)
-        topsel_store(to + done, step, from ? topsel_load(from + done, step) : 0);
 }
 
 #endif

@@ -8,8 +8,8 @@ from_keys = [[1, 32], [2, 8], [3, 8]]
 from_keys_or_lists = from_keys + [[1, 8]]
 kernel_table = {
   'topk_best': {'kernels': ['topk_best'], 'shapes': from_keys_or_lists, 'reads': shuffle},
-  'topk_buckets': {'kernels': ['topk_buckets'], 'shapes': [[1, 8]], 'reads': shuffle},
   'topk_cells': {'kernels': ['topk_cells'], 'shapes': from_keys},
+  'topk_funnel': {'kernels': ['topk_funnel'], 'shapes': from_keys_or_lists, 'reads': shuffle},
   'topk_lanes': {'kernels': ['topk_lanes'],
                  'shapes': [[1, 1], [1, 3], [1, 5], [1, 8], [2, 1], [2, 8], [3, 1], [3, 8]]},
   'topk_radix': {'kernels': ['topk_radix', 'topk_digits'], 'shapes': from_keys_or_lists,
@@ -17,9 +17,8 @@ kernel_table = {
   'topk_sample': {'kernels': ['topk_sample_cut', 'topk_sample_cells'],
                   'shapes': [[1, 4], [2, 4], [3, 4]], 'reads': shuffle},
   'topk_sieve': {'kernels': ['topk_sieve'], 'shapes': from_keys_or_lists},
-  'sort': {'kernels': ['sort_pieces', 'sort_merge', 'sort_copy', 'sort_offsets'],
-           'shapes': any_width, 'reads': shuffle},
-  'sort_buckets': {'kernels': ['sort_buckets'], 'reads': shuffle},
+  'sort': {'kernels': ['sort_tiles', 'sort_offsets'], 'shapes': any_width, 'reads': shuffle},
+  'sort_merge': {'kernels': ['sort_merge', 'sort_cuts'], 'shapes': any_width, 'reads': shuffle},
   'gather': {'kernels': ['gather']},
   'clear': {'kernels': ['clear']},
   'collect': {'kernels': ['collect'], 'shapes': [[1, 0], [2, 0]]},

@@ -4,7 +4,7 @@
 #ifndef TOPSEL_NOTES_H
 #define TOPSEL_NOTES_H
 
-#include "slice.h"
+#include "held.h"
 
 typedef struct {
     TOPSEL_LOCAL uint32_t *count, *picks, *noted;

@@ -11,9 +11,10 @@ enum {
     TOPSEL_HELD_ITEMS = 8,  /* or this many whole items */
     TOPSEL_BOUND_CELLS = 64,
     TOPSEL_MAX_PARTS = 8,
-    TOPSEL_CROWDED_BUCKET = 160, /* more items than this are not ranked by counting */
-    TOPSEL_MERGE_ITEMS = 5,  /* for each work-item; odd, so that neighbours use different banks */
-    TOPSEL_MERGE_PROBES = 32 /* work-items that look for each end of a merged tile */
+    TOPSEL_NARROW_HAND =
+        8, /* items of one word that a work-item ranks at once; of more, a vector */
+    TOPSEL_SPARE_SLOTS = 32,
+    TOPSEL_LARGE_BIN = 16 /* slots, from which a bin has a pivot */
 };
 
 /* The kernels' buffers, in order. Any may be absent. */
@@ -24,14 +25,14 @@ enum {
     TOPSEL_RANK_PAYLOAD,
     TOPSEL_RANK_KEYS_OUT,
     TOPSEL_RANK_INDICES_OUT,
-    TOPSEL_RANK_PAYLOAD_OUT,
+    TOPSEL_RANK_PAYLOAD_OUT = TOPSEL_RANK_INDICES_OUT, /* no job has both */
     TOPSEL_RANK_TENSORS,
     TOPSEL_RANK_OFFSETS = TOPSEL_RANK_TENSORS, /* clamped, as uint32 */
-    TOPSEL_RANK_ITEMS,   /* the list that a top-k kernel writes; where a sort starts and ends */
-    TOPSEL_RANK_SPARE,   /* the list that a top-k kernel reads; a sort's second buffer */
+    TOPSEL_RANK_ITEMS,   /* the list that a kernel writes; where a sort of a list starts and ends */
+    TOPSEL_RANK_SPARE,   /* the list that a kernel reads */
     TOPSEL_RANK_COUNTS,  /* how many items the sieve found for each row of SPARE */
-    TOPSEL_RANK_TALLIES, /* the same for ITEMS, or the histograms of a wide radix select */
-    TOPSEL_RANK_BOUNDS,  /* TOPSEL_BOUND_CELLS items for each row */
+    TOPSEL_RANK_TALLIES, /* the same for ITEMS; a wide radix select's histograms; a merge's cuts */
+    TOPSEL_RANK_BOUNDS,  /* TOPSEL_BOUND_CELLS items for each row; a merge's sorted samples */
     TOPSEL_RANK_BUFFERS
 };
 
@@ -45,19 +46,20 @@ typedef struct {
     uint32_t lows, highs, states, histograms, scan, bytes;
 } topsel_select_arena;
 
+/* `shared` has the counters, then the dealt items, then the results: items, or keys and `values`.
+ */
 typedef struct {
-    uint32_t facts, counters, scan, front, back, bytes;
-} topsel_bucket_arena;
+    uint32_t scan, pivots, prefixes, own, shared, values, bytes;
+} topsel_places_arena;
 
-/* Byte strides: along the ranked axis, and along the dimensions that number the rows. */
+/* Byte strides: along the ranked axis, and along the outermost dimension that numbers the rows. */
 typedef struct {
     int64_t step, outer;
-    int64_t stride[TOPSEL_ROW_DIMS - 1]; /* of the dimensions inside the outermost */
 } topsel_walk;
 
+/* What most launches read lies together, since a kernel starts with a cold cache. */
 typedef struct {
     uint64_t rows;
-    uint64_t size[TOPSEL_ROW_DIMS]; /* innermost first */
     topsel_walk walk[TOPSEL_RANK_TENSORS];
     topsel_key_order order;
     uint64_t pad_bits; /* the key of a slot that no element fills */
@@ -81,25 +83,42 @@ typedef struct {
     uint32_t workers; /* groups that share the same rows */
     uint32_t vectors; /* that a work-item holds at a time; its team's are a tile */
 
-    uint32_t listed;     /* the pitch of SPARE, for top-k */
-    uint32_t room;       /* the pitch of ITEMS, for top-k */
-    uint32_t noted;      /* places that a row can note in local memory */
-    uint32_t staged;     /* items that it can rank there by counting */
-    uint32_t in_order;   /* radix select sorts what it selects */
-    uint32_t sorts;      /* so do buckets */
+    uint32_t listed;   /* the pitch of SPARE */
+    uint32_t room;     /* the pitch of ITEMS */
+    uint32_t may_pad;  /* some of the source's places may have no element */
+    uint32_t in_order; /* the kernel sorts what it selects */
+    uint32_t noted;    /* places that a row can note in local memory */
+    uint32_t sieved;   /* the list has a count, and may have overflowed or fallen short */
+    uint32_t pooled;   /* a row has room for `piece` places in local memory */
+    uint32_t samples;  /* in a row, in each of its cells, or in a merge */
+
+    uint32_t piece; /* the most items that a team ranks in its hands */
+    uint32_t depth; /* slots for each work-item: 4 or 8 */
+    uint32_t slots; /* for the group */
+    uint32_t run;   /* the length of a worker's part of a row, or of a sorted run */
+    /* The host works the arenas out, which saves each work-item doing so. */
+    topsel_places_arena places;
+
+    uint32_t by_columns;   /* a sort moves keys and values, not items */
+    uint32_t tangled;      /* its outputs may overlap inputs other than their own */
+    uint32_t spacing;      /* it takes every so many of its source's elements, */
+    uint32_t thinning;     /* which is every so many of the caller's */
+    uint32_t done_by_tile; /* a counted row this short needs no merge */
+    uint32_t ways, span;   /* the runs in a merge, and its length */
+    uint32_t buckets, merge_buckets, bucket_samples;
+    uint32_t sample_step, sample_pitch;
+
+    uint32_t staged;     /* items that a row can rank by counting */
     uint32_t cells;      /* the parts of a tile or a sample whose best items give a bound */
     uint32_t part_shift; /* cells are ranked within 2^this parts, each for its share of k */
-    uint32_t samples;    /* in a row, or in each of its cells */
-    uint32_t stratum;    /* 2^32 over the samples */
-    /* The host works these out, which saves each work-item doing so. */
+    uint32_t stratum;    /* the elements that a sample stands for */
     topsel_notes_arena notes;
     topsel_select_arena selection;
-    topsel_bucket_arena buckets;
-    uint32_t digit_bits, passes, may_pad;
+    uint32_t digit_bits, passes, pass;
 
-    uint32_t piece;     /* sort: positions that a team takes at a time */
-    uint32_t bins;      /* buckets: a multiple of four for each work-item */
-    uint32_t run, pass; /* merge: the length of a sorted run before the first pass, and the pass */
+    /* Of the dimensions inside the outermost, innermost first. */
+    uint64_t size[TOPSEL_ROW_DIMS];
+    int64_t stride[TOPSEL_ROW_DIMS - 1][TOPSEL_RANK_TENSORS];
 } topsel_rank_params;
 
 typedef struct {
@@ -107,34 +126,29 @@ typedef struct {
     uint32_t count, bytes, most;
 } topsel_offsets_params;
 
-TOPSEL_FUNC uint32_t topsel_merge_passes(uint32_t length, uint32_t run) {
-    return topsel_ceil_log2(topsel_ceil_div(length, run));
-}
-
-typedef struct {
-    uint32_t front, back, counters, bytes;
-} topsel_sort_arena;
-
-/* Rows are an odd number of items apart, so that they use different banks. */
-TOPSEL_FUNC topsel_sort_arena topsel_sort_layout(uint32_t rows, uint32_t length,
-                                                 uint32_t item_words) {
-    topsel_sort_arena arena = {0, 0, 0, 0};
-    arena.front = topsel_arena_take(&arena.bytes, rows * (length | 1) * item_words * 8);
-    arena.back = topsel_arena_take(&arena.bytes, rows * (length | 1) * item_words * 8);
-    arena.counters = topsel_arena_take(&arena.bytes, 16);
-    return arena;
-}
-
-/* Two lists of items, and the buckets. The counters have four more words at each end. */
-TOPSEL_FUNC topsel_bucket_arena topsel_bucket_layout(uint32_t front, uint32_t back, uint32_t bins,
-                                                     uint32_t group_size) {
-    topsel_bucket_arena arena = {0, 0, 0, 0, 0, 0};
-    arena.facts = topsel_arena_take(&arena.bytes, 32);
-    arena.counters = topsel_arena_take(&arena.bytes, (bins + 8) * 4) + 16;
+/* `own_bytes` are for the kernel's own use. Rows are an odd number of entries apart, so that they
+ * use different banks. */
+TOPSEL_FUNC topsel_places_arena topsel_places_layout(const topsel_rank_params *params,
+                                                     uint32_t item_words, uint32_t own_bytes) {
+    const uint32_t group_size = params->group_rows << params->team_shift;
+    const uint32_t entries = params->group_rows * (params->piece | 1);
+    const uint32_t pivots = entries / TOPSEL_LARGE_BIN + 1;
+    topsel_places_arena arena = {0, 0, 0, 0, 0, 0, 32};
     arena.scan = topsel_arena_take(&arena.bytes, topsel_scan_bytes(group_size));
-    arena.front = topsel_arena_take(&arena.bytes, front * 8);
-    arena.back = topsel_arena_take(&arena.bytes, back * 8);
+    arena.pivots = topsel_arena_take(&arena.bytes, pivots * item_words * 8);
+    arena.prefixes = topsel_arena_take(&arena.bytes, pivots * 4);
+    arena.own = topsel_arena_take(&arena.bytes, own_bytes);
+    arena.shared = topsel_arena_take(&arena.bytes, entries * params->key_bytes);
+    arena.values = topsel_arena_take(&arena.bytes, entries * params->payload_bytes);
+    const uint32_t dealing =
+        8 * TOPSEL_MAX(params->slots + TOPSEL_SPARE_SLOTS, entries * item_words);
+    arena.bytes = TOPSEL_MAX(arena.bytes, arena.shared + dealing);
     return arena;
+}
+
+/* The funnel's own part is a flag, then a count and a pool for each row. */
+TOPSEL_FUNC uint32_t topsel_pool_pitch(const topsel_rank_params *params) {
+    return params->pooled ? (params->piece + 1) | 1 : 1;
 }
 
 /* A row's progress in radix select. */

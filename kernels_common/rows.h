@@ -14,14 +14,13 @@ typedef struct {
     TOPSEL_PARAMS(topsel_rank_params)                                                              \
     params, TOPSEL_BUFFER(keys), TOPSEL_BUFFER(lengths), TOPSEL_BUFFER(ties),                      \
         TOPSEL_BUFFER(payload), TOPSEL_BUFFER(keys_out), TOPSEL_BUFFER(indices_out),               \
-        TOPSEL_BUFFER(payload_out), TOPSEL_BUFFER(offsets), TOPSEL_BUFFER(items),                  \
-        TOPSEL_BUFFER(spare), TOPSEL_BUFFER(counts), TOPSEL_BUFFER(tallies),                       \
-        TOPSEL_BUFFER(bounds), TOPSEL_ARENA_ARGUMENT
+        TOPSEL_BUFFER(offsets), TOPSEL_BUFFER(items), TOPSEL_BUFFER(spare), TOPSEL_BUFFER(counts), \
+        TOPSEL_BUFFER(tallies), TOPSEL_BUFFER(bounds), TOPSEL_ARENA_ARGUMENT
 
 #define TOPSEL_RANK_POINTERS                                                                       \
     TOPSEL_AT(keys), TOPSEL_AT(lengths), TOPSEL_AT(ties), TOPSEL_AT(payload), TOPSEL_AT(keys_out), \
-        TOPSEL_AT(indices_out), TOPSEL_AT(payload_out), TOPSEL_AT(offsets), TOPSEL_AT(items),      \
-        TOPSEL_AT(spare), TOPSEL_AT(counts), TOPSEL_AT(tallies), TOPSEL_AT(bounds)
+        TOPSEL_AT(indices_out), TOPSEL_AT(offsets), TOPSEL_AT(items), TOPSEL_AT(spare),            \
+        TOPSEL_AT(counts), TOPSEL_AT(tallies), TOPSEL_AT(bounds)
 
 /* Where a row starts in each tensor. The outermost dimension needs no division. */
 typedef struct {
@@ -36,7 +35,7 @@ TOPSEL_FUNC topsel_row topsel_find_row(const topsel_rank_params *params, uint64_
         const int64_t coordinate = (int64_t)(index - rest * params->size[d]);
         TOPSEL_UNROLL
         for (int t = 0; t < TOPSEL_RANK_TENSORS; ++t)
-            row.offset[t] += coordinate * params->walk[t].stride[d];
+            row.offset[t] += coordinate * params->stride[d][t];
         index = rest;
     }
     TOPSEL_UNROLL
@@ -73,6 +72,14 @@ TOPSEL_FUNC topsel_pointer topsel_element(const topsel_rank_params *params,
     return buffers->at[tensor] + (row->offset[tensor] + position * params->walk[tensor].step);
 }
 
+/* The start of a row, for many accesses. */
+TOPSEL_FUNC topsel_pointer topsel_row_start(const topsel_rank_buffers *buffers,
+                                            const topsel_row *row, int tensor) {
+    topsel_pointer start = buffers->at[tensor] + row->offset[tensor];
+    topsel_pin(start);
+    return start;
+}
+
 /* The elements that a row really has. */
 TOPSEL_FUNC uint32_t topsel_row_length(const topsel_rank_params *params,
                                        const topsel_rank_buffers *buffers, const topsel_row *row) {
@@ -90,22 +97,13 @@ TOPSEL_FUNC uint64_t topsel_load_key(const topsel_rank_params *params,
                                   : topsel_load(at, params->key_bytes);
 }
 
-/* How many of the rising offsets are at most `position`. */
-TOPSEL_FUNC uint32_t topsel_segment_of(TOPSEL_GLOBAL const uint32_t *offsets, uint32_t count,
-                                       uint32_t position) {
-    uint32_t low = 0;
-    while (low < count) {
-        const uint32_t middle = low + (count - low) / 2;
-        if (offsets[middle] <= position)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
+/* A key without input indices starts an item's first word. */
+TOPSEL_FUNC topsel_item topsel_plain_item(uint64_t rank, uint32_t position) {
+    return topsel_make_item(rank >> 32, rank << 32, position);
 }
 
 /* The item of the element at `position`, whose key has these bits. Input indices rank after the
- * key and a segment before it; outside every segment the key is left out, so nothing moves. */
+ * key. */
 TOPSEL_FUNC topsel_item topsel_key_item(const topsel_rank_params *params,
                                         const topsel_rank_buffers *buffers, const topsel_row *row,
                                         uint32_t position, uint64_t bits) {
@@ -121,13 +119,7 @@ TOPSEL_FUNC topsel_item topsel_key_item(const topsel_rank_params *params,
         return topsel_item_pick(tie < 0, topsel_no_item(),
                                 topsel_make_item(rank, (uint64_t)tie, position));
     }
-    if (params->offset_count) {
-        const uint32_t segment = topsel_segment_of(
-            TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_OFFSETS]), params->offset_count, position);
-        const bool inside = segment > 0 && segment < params->offset_count;
-        return topsel_make_item(segment, inside ? rank : 0, position);
-    }
-    return topsel_make_item(0, rank, position);
+    return topsel_plain_item(rank, position);
 }
 
 /* The bits in which the items of a top-k can differ. */
@@ -137,8 +129,8 @@ TOPSEL_FUNC topsel_item topsel_item_bits(const topsel_rank_params *params,
     const uint32_t position = topsel_ceil_pow2(params->axis) - 1;
     if (buffers->at[TOPSEL_RANK_TIES])
         return topsel_make_item(key, ~(uint64_t)0 >> (65 - 8 * params->tie_bytes), position);
-    return topsel_make_item(0, TOPSEL_ITEM_WORDS == 1 ? key << (params->order.shift - 32) : key,
-                            position);
+    return TOPSEL_ITEM_WORDS == 1 ? topsel_make_item(0, key << (params->order.shift - 32), position)
+                                  : topsel_plain_item(key, position);
 }
 
 /* The bits of an item's key. A narrow one's rank usually tells them, which saves a load. */
@@ -171,10 +163,6 @@ TOPSEL_FUNC void topsel_store_result(const topsel_rank_params *params,
         topsel_store(topsel_element(params, buffers, row, TOPSEL_RANK_INDICES_OUT, slot),
                      params->index_bytes, (uint64_t)index);
     }
-    if (params->payload_bytes)
-        topsel_copy(topsel_element(params, buffers, row, TOPSEL_RANK_PAYLOAD_OUT, slot),
-                    topsel_element(params, buffers, row, TOPSEL_RANK_PAYLOAD, position),
-                    params->payload_bytes);
 }
 
 #endif

@@ -1,6 +1,6 @@
 /* k = 1: each team reduces its tiles to one item. */
 #include "collectives.h"
-#include "slice.h"
+#include "held.h"
 
 TOPSEL_KERNEL void topsel_topk_best(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};

@@ -44,6 +44,13 @@ extern __shared__ uint4 topsel_arena[];
 #define topsel_device_divide __fdiv_rn
 #define topsel_device_sqrt __fsqrt_rn
 
+/* Has a pointer worked out once, where the compiler would fold its terms into every access. */
+#define topsel_pin(at)                                                                             \
+    do {                                                                                           \
+        asm volatile("" : "+l"(at));                                                               \
+        __builtin_assume(__isGlobal(at));                                                          \
+    } while (0)
+#define topsel_prefetch(at) asm volatile("prefetch.global.L2 [%0];" ::"l"(at))
 #define topsel_shuffle(value, lane) __shfl_sync(0xFFFFFFFFU, value, (int)(lane))
 #define topsel_shuffle_up(value, distance) __shfl_up_sync(0xFFFFFFFFU, value, distance)
 #if __CUDA_ARCH__ >= 800

@@ -86,14 +86,13 @@ static void make_sort_outputs(test_rig *rig, sort_case *c) {
         c->sorted_keys = c->keys;
         c->sorted_payload = c->payload;
     } else {
-        c->sorted_keys =
-            c->no_keys ? NULL : rig_new(rig, "sorted_keys", keys->type, keys->rank, keys->shape);
+        c->sorted_keys = rig_new(rig, "sorted_keys", keys->type, keys->rank, keys->shape);
         c->sorted_payload =
             c->payload ? rig_new_bytes(rig, "sorted_payload", c->payload->expected.element_bytes,
                                        keys->rank, keys->shape)
                        : NULL;
     }
-    c->indices = c->no_indices
+    c->indices = c->no_indices || c->payload
                      ? NULL
                      : rig_new(rig, "indices", c->options.index_type, keys->rank, keys->shape);
 }

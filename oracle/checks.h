@@ -20,7 +20,7 @@ bool check_topk(test_rig *rig, topk_case *c);
 typedef struct {
     topsel_sort_options options;
     rig_array *keys, *payload, *offsets;
-    bool no_keys, no_indices;
+    bool no_indices; /* as it is with a payload */
     int64_t slack;
     rig_array *sorted_keys, *sorted_payload, *indices;
 } sort_case;

@@ -24,10 +24,6 @@ void fill_keys(test_rig *rig, rig_array *keys, key_pattern pattern) {
     }
 }
 
-static bool needs_narrow_items(const test_rig *rig) {
-    return rig->switches.strategy && strstr(rig->switches.strategy, "_buckets");
-}
-
 /* Keys of any type and pattern, with one long axis. */
 static rig_array *random_keys(test_rig *rig, int64_t size, int *axis) {
     const int rank = 1 + (int)rig_below(rig, rig_chance(rig, 85) ? 3 : TOPSEL_MAX_RANK);
@@ -43,10 +39,7 @@ static rig_array *random_keys(test_rig *rig, int64_t size, int *axis) {
     }
     shape[*axis] = rig_size(rig, size + 1);
     rig->scramble = rig_chance(rig, 50);
-    topsel_type type = rig_type(rig);
-    while (needs_narrow_items(rig) && topsel_type_size(type) > 4)
-        type = rig_type(rig);
-    rig_array *keys = rig_new(rig, "keys", type, rank, shape);
+    rig_array *keys = rig_new(rig, "keys", rig_type(rig), rank, shape);
     fill_keys(rig, keys, (key_pattern)rig_below(rig, KEY_PATTERNS));
     return keys;
 }
@@ -73,7 +66,7 @@ static int64_t largest_k(const test_rig *rig) {
     } limits[] = {{"topk_best", 1, 1},
                   {"topk_lanes", 8, 8},
                   {"topk_cells", 16, 40},
-                  {"topk_buckets", 60, 400}};
+                  {"topk_funnel", 24, 200}};
     const char *strategy = rig->switches.strategy;
     for (size_t i = 0; strategy && i < sizeof limits / sizeof *limits; ++i)
         if (strcmp(strategy, limits[i].name) == 0)
@@ -99,7 +92,7 @@ bool check_random_topk(test_rig *rig, int64_t size) {
     c.no_values = rig_chance(rig, 20);
     c.slack = random_slack(rig, 10 * n);
     c.k_slack = c.slack / 2 < most_k - c.options.k ? c.slack / 2 : most_k - c.options.k;
-    if (rig_chance(rig, 25) && !needs_narrow_items(rig))
+    if (rig_chance(rig, 25))
         c.input_indices = random_counts(rig, "input_indices",
                                         rig_chance(rig, 50) ? TOPSEL_I32 : c.options.index_type,
                                         rows.rank, rows.shape, n);
@@ -133,14 +126,13 @@ bool check_random_sort(test_rig *rig, int64_t size) {
     c.options.descending = rig_chance(rig, 50);
     c.options.in_place = rig_chance(rig, 30);
     c.options.index_type = rig_index_type(rig);
-    c.no_keys = rig_chance(rig, 20);
-    c.no_indices = !c.no_keys && rig_chance(rig, 40);
     c.slack = random_slack(rig, 10 * n);
     if (rig_chance(rig, 50)) {
         const size_t payload_size = 1 + (size_t)rig_below(rig, 16);
         c.payload = rig_new_bytes(rig, "payload", payload_size, keys->rank, keys->shape);
     }
-    if (rig_chance(rig, 35) && !needs_narrow_items(rig))
+    c.no_indices = rig_chance(rig, 30);
+    if (rig_chance(rig, 35))
         c.offsets = random_offsets(rig, n);
     return check_sort(rig, &c);
 }

@@ -34,7 +34,7 @@ static void add_dimension(topsel_rank_params *params, const topsel_operand *oper
     }
     for (int t = 0; t < TOPSEL_RANK_TENSORS; ++t) {
         if (params->dims)
-            params->walk[t].stride[params->dims - 1] = params->walk[t].outer;
+            params->stride[params->dims - 1][t] = params->walk[t].outer;
         params->walk[t].outer = operands[t].strides[d];
     }
     params->size[params->dims++] = size;

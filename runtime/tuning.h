@@ -16,17 +16,29 @@ enum {
 
     /* Costs, in integer operations of one compute unit. An H100's does 112,000 a microsecond. */
     TOPSEL_LAUNCH_COST = 280000,
-    TOPSEL_BYTE_COST = 5,     /* to read one from device memory */
-    TOPSEL_LOAD_COST = 70000, /* the wait for a load, where no other work hides it */
-    TOPSEL_SEAT_COST = 150,   /* for each work-item */
-    TOPSEL_SCAN_COST = 9,     /* for each key that is only compared with a bound */
+    TOPSEL_BYTE_COST = 5,       /* to read one from device memory */
+    TOPSEL_LOAD_COST = 70000,   /* the wait for a load, where no other work hides it */
+    TOPSEL_SEAT_COST = 150,     /* for each work-item */
+    TOPSEL_SCAN_COST = 9,       /* for each key that is only compared with a bound */
+    TOPSEL_WIDE_SCAN_COST = 20, /* for each item, likewise */
     TOPSEL_CELL_COST = 14,
     TOPSEL_COMPARE_COST = 4,
     TOPSEL_RADIX_COST = 28, /* for each key, over all the passes */
     TOPSEL_BINS_COST = 250, /* for each work-item, likewise */
-    TOPSEL_MERGE_COST = 28, /* for each item and doubling */
     TOPSEL_RESULT_COST = 50,
     TOPSEL_SAMPLE_COST = 640,
+    TOPSEL_DRAW_COST = 60,
+    TOPSEL_SLOT_COST = 20,
+    TOPSEL_HAND_COST = 50,
+    TOPSEL_KEPT_COST = 50,
+    TOPSEL_WIDE_PERCENT = 50,
+    TOPSEL_HANDS_WAIT_COST = 150000,
+    TOPSEL_CELLS_WAIT_COST = 70000,
+    TOPSEL_RADIX_WAIT_COST = 200000,
+    TOPSEL_MERGE_WAIT_COST = 700000,
+    TOPSEL_MERGE_PERCENT = 120,
+    TOPSEL_LONE_READ_PERCENT = 40,
+    TOPSEL_UNHIDDEN_PERCENT = 30,
 
     /* Work-items for each compute unit, below which a kernel spreads its keys more thinly. */
     TOPSEL_BUSY_ITEMS = 512,
@@ -54,23 +66,34 @@ enum {
     TOPSEL_SIEVE_MAX_SAMPLES = 2048,
     TOPSEL_SIEVE_KEYS_PER_SAMPLE = 32,
 
-    TOPSEL_SORT_PIECE = 5120,
-    TOPSEL_SORT_TILE = 1280, /* items for a group that merges */
-    TOPSEL_SORT_GROUP = 128, /* where rows are short */
-    TOPSEL_SORT_IDLE_ITEMS =
-        3, /* for each work-item of a group that has a compute unit to itself */
+    TOPSEL_HANDS_GROUP = 256,       /* where rows are short */
+    TOPSEL_HANDS_IDLE_ITEMS = 4096, /* for each compute unit */
 
-    TOPSEL_BUCKETS_MAX_K = 4096,
-    TOPSEL_BUCKETS_IDLE_KEYS =
-        4, /* for each work-item, where a group has a compute unit to itself */
-    TOPSEL_BUCKETS_BUSY_KEYS = 16,
-    TOPSEL_BUCKETS_WHOLE_TILES = 3, /* a row this long is not worth a second launch */
-    TOPSEL_BUCKETS_KEY_COST = 30,
-    TOPSEL_BUCKETS_SEAT_COST = 250,
-    TOPSEL_BUCKETS_MIN_LENGTH = 200,
-    TOPSEL_BUCKETS_MAX_FLOATS = 2048,
-    TOPSEL_BUCKETS_PIECE = 8192,
-    TOPSEL_BUCKETS_BUSY_ITEMS = 8, /* for each work-item */
+    TOPSEL_FUNNEL_MIN_POOL = 32,
+    TOPSEL_FUNNEL_SAMPLE_PERCENT = 100,
+    TOPSEL_FUNNEL_WHOLE_PERCENT = 200,
+    TOPSEL_FUNNEL_IDLE_WHOLE = 8192,
+    TOPSEL_FUNNEL_RESIDENT_ITEMS = 1024,
+    TOPSEL_FUNNEL_MIN_KEYS = 16,
+    TOPSEL_FUNNEL_MIN_PIECE = 4096,
+    TOPSEL_FUNNEL_MIN_SHARE = 16,
+    TOPSEL_FUNNEL_WHOLE_ROW = 65536,
+
+    TOPSEL_SORT_TILE = 8192,
+    TOPSEL_SORT_MIN_TILE = 512,
+    TOPSEL_SORT_TILE_ROOTS = 8,
+    TOPSEL_SORT_BUCKET = 4096,
+    TOPSEL_SORT_MIN_BUCKET = 1024,
+    TOPSEL_SORT_PART = 16,
+    TOPSEL_SORT_MAX_WAYS = 256,
+    TOPSEL_SORT_INNER_PERCENT = 75,
+    TOPSEL_SORT_MIN_STEP = 25,
+    TOPSEL_SORT_MARGIN_TENTHS = 30,
+    TOPSEL_SORT_MARGINS = 5,
+    TOPSEL_SORT_DOUBLING_PERCENT = 45,
+    TOPSEL_SORT_CUTS_ITEMS = 8192,
+
+    TOPSEL_GATHER_GROUP = 256,
 
     TOPSEL_FILTER_MIN_SCORES = 2048, /* for a group */
     TOPSEL_FILTER_MAX_SCORES = 8192,

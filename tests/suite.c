@@ -42,16 +42,17 @@ void assert_found(const rig_array *array, int64_t count, const double *values) {
 }
 
 static bool parse_options(int argc, char **argv) {
-    static const struct option options[] = {{"baseline", no_argument, NULL, 'b'},
-                                            {"small", no_argument, NULL, 'm'},
-                                            {"seed", required_argument, NULL, 's'},
-                                            {"cases", required_argument, NULL, 'c'},
-                                            {0}};
+    static const struct option options[] = {
+        {"baseline", no_argument, NULL, 'b'},    {"small", no_argument, NULL, 'm'},
+        {"only", required_argument, NULL, 'o'},  {"seed", required_argument, NULL, 's'},
+        {"cases", required_argument, NULL, 'c'}, {0}};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         if (option == 'b')
             switches = (topsel_switches){.max_group_size = 64, .capabilities_off = ~0U};
         else if (option == 'm')
             settings.small = true;
+        else if (option == 'o')
+            cmocka_set_test_filter(optarg);
         else if (option == 's')
             settings.seed = strtoull(optarg, NULL, 10);
         else if (option == 'c')
@@ -81,7 +82,8 @@ int main(int argc, char **argv) {
     topsel_context_destroy(rig->context);
     if (ran && ran >= argc - optind)
         return failures != 0;
-    fputs("usage: topsel-tests [--baseline] [--small] [--seed N] [--cases N] [group ...]\n"
+    fputs("usage: topsel-tests [--baseline] [--small] [--only TEST] [--seed N] [--cases N] "
+          "[group ...]\n"
           "  --baseline  every capability off, and groups of 64\n"
           "  --small     small shapes only\n",
           stderr);

@@ -84,7 +84,7 @@ static void the_log_gets_plans_and_launches_and_the_environment_sets_defaults(vo
     fclose(options.log_user);
     assert_contains(text, "2 sort on ");
     assert_contains(text, "5000 local bytes");
-    assert_contains(text, "3 launch topsel_sort_pieces");
+    assert_contains(text, "3 launch topsel_sort_tiles");
 }
 
 static const topsel_backend *real;

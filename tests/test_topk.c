@@ -11,14 +11,12 @@ static topk_case topk_of(rig_array *input, int64_t k, bool largest) {
 /* Under each strategy that takes this k. */
 static void assert_topk(topsel_type type, int64_t n, const double *keys, bool largest, int64_t k,
                         const double *indices) {
-    static const char *const strategies[] = {"topk_radix",   "topk_sort",  "topk_lanes",
-                                             "topk_cells",   "topk_sieve", "topk_digits",
-                                             "topk_buckets", "topk_best"};
+    static const char *const strategies[] = {"topk_radix",  "topk_sort",  "topk_lanes",
+                                             "topk_cells",  "topk_sieve", "topk_digits",
+                                             "topk_funnel", "topk_best"};
     for (int i = 0; i < COUNT(strategies) - (k > 1); ++i) {
         rig_start(rig, 0);
         rig->switches.strategy = strategies[i];
-        if (type == TOPSEL_F64 && strcmp(strategies[i], "topk_buckets") == 0)
-            continue;
         topk_case c = topk_of(array_of("keys", type, 0, n, keys), k, largest);
         assert_check(check_topk(rig, &c));
         assert_found(c.indices, k, indices);

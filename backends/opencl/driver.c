@@ -13,7 +13,7 @@ static const topsel_opencl_quirks quirks[] = {
     /* NVIDIA has no sub-group extension, but takes PTX shuffles. It reports groups of 256 for every
      * kernel, though 1024 launch whenever the registers allow, which the option makes sure of. */
     {"cl_nv_compiler_options", CL_DEVICE_EXTENSIONS, TOPSEL_CAPABILITY_SHUFFLE,
-     "-cl-nv-maxrregcount=64", .understates_group_size = true},
+     "-cl-nv-maxrregcount=64 -DTOPSEL_TAKES_PTX", .understates_group_size = true},
     /* PoCL has a good disk cache, and compiles everything again when asked for a binary. */
     {"PoCL", CL_DEVICE_VERSION, 0, "", .caches_itself = true},
     {"pocl", CL_DEVICE_VERSION, 0, "", .caches_itself = true},

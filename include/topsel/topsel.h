@@ -319,7 +319,7 @@ typedef struct topsel_sort_options {
     topsel_switches switches;
 } topsel_sort_options;
 
-/* All but `offsets` have the keys' shape. Give at least one output. */
+/* All but `offsets` have the keys' shape. */
 typedef struct topsel_sort_args {
     size_t struct_size;
     topsel_data keys;
@@ -327,9 +327,9 @@ typedef struct topsel_sort_args {
     /* [segments + 1] positions along the axis. Each is clamped on the device to between the
      * largest before it and the axis length. Elements outside every segment keep their place. */
     topsel_data offsets;
-    topsel_data sorted_keys;    /* optional */
+    topsel_data sorted_keys;
     topsel_data sorted_payload; /* when the plan has a payload */
-    topsel_data indices;        /* optional; where along the axis each key came from */
+    topsel_data indices;        /* or else, optionally, where along the axis each key came from */
     const int64_t *shape;
     const int64_t *segments;
 } topsel_sort_args;

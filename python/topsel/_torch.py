@@ -12,7 +12,7 @@ from ._plans import Call, Layout
 # The public forms of these take several microseconds each; torch's own compiler uses these instead.
 _raw_stream = torch._C._cuda_getCurrentRawStream
 _current_device = torch._C._cuda_getDevice
-_empty = torch._C._dynamo.guards._empty_strided_cuda
+_empty = torch._C._dynamo.guards._empty_strided_cuda  # type: ignore[attr-defined]
 _address = torch.Tensor.data_ptr
 
 

@@ -17,17 +17,16 @@ static topsel_status bind_all(topsel_access *access, const topsel_sort_options *
     topsel_form payload = topsel_dense_form(options->payload_size, keys->rank, keys->shape);
     payload.alignment = 1;
     const unsigned input = options->in_place ? TOPSEL_MAY_BE_OUTPUT : TOPSEL_READ;
-    const bool keys_are_the_output = !options->payload_size && !args->indices.buffer.handle;
     /* Keys that are sorted onto themselves keep their layout. */
     const bool onto_keys = args->sorted_keys.buffer.handle == args->keys.buffer.handle &&
                            args->sorted_keys.buffer.offset == args->keys.buffer.offset &&
                            options->in_place;
     TOPSEL_TRY(topsel_bind(access, "sorted_keys", onto_keys ? keys : &sorted, args->sorted_keys,
-                           TOPSEL_WRITE | (keys_are_the_output ? 0 : TOPSEL_OPTIONAL),
-                           &operands[TOPSEL_RANK_KEYS_OUT]));
-    TOPSEL_TRY(topsel_bind(access, "indices", &indices, args->indices,
-                           TOPSEL_WRITE | TOPSEL_OPTIONAL, &operands[TOPSEL_RANK_INDICES_OUT]));
+                           TOPSEL_WRITE, &operands[TOPSEL_RANK_KEYS_OUT]));
     if (options->payload_size) {
+        TOPSEL_REQUIRE(!args->indices.buffer.handle,
+                       "indices is given, but the plan has a payload; sort with indices, and "
+                       "gather the payload by them");
         TOPSEL_TRY(topsel_bind(access, "sorted_payload", &payload, args->sorted_payload,
                                TOPSEL_WRITE, &operands[TOPSEL_RANK_PAYLOAD_OUT]));
         TOPSEL_TRY(topsel_bind(access, "payload", &payload, args->payload, input,
@@ -35,52 +34,22 @@ static topsel_status bind_all(topsel_access *access, const topsel_sort_options *
     } else {
         TOPSEL_REQUIRE(!args->payload.buffer.handle && !args->sorted_payload.buffer.handle,
                        "a payload is given, but the plan's payload_size is 0");
+        TOPSEL_TRY(topsel_bind(access, "indices", &indices, args->indices,
+                               TOPSEL_WRITE | TOPSEL_OPTIONAL, &operands[TOPSEL_RANK_PAYLOAD_OUT]));
     }
     return topsel_bind(access, "keys", keys, args->keys, input, &operands[TOPSEL_RANK_KEYS]);
 }
 
-/* A dense layout with the keys' order of dimensions. */
-static topsel_walk dense_walk(const topsel_rank_job *job, int64_t element_bytes) {
-    topsel_walk walk = {0};
-    uint64_t rows = 1;
-    for (uint32_t d = 0; d <= job->params.dims; ++d) {
-        if (!walk.step && rows >= job->inner)
-            walk.step = (int64_t)rows * element_bytes;
-        if (d < job->params.dims) {
-            *(d + 1 < job->params.dims ? &walk.stride[d] : &walk.outer) =
-                (int64_t)rows * element_bytes * (walk.step ? job->params.axis : 1);
-            rows *= job->params.size[d];
-        }
-    }
-    return walk;
+static bool is_same_view(const topsel_operand *a, const topsel_operand *b) {
+    return a->buffer.handle == b->buffer.handle && a->buffer.offset == b->buffer.offset &&
+           memcmp(a->strides, b->strides, sizeof a->strides) == 0;
 }
 
-/* Copies the inputs to the workspace, and has the job read them there. */
-static topsel_status stash_inputs(topsel_schedule *schedule, topsel_rank_job *job) {
-    const struct {
-        int from, to;
-        uint32_t bytes;
-    } tensors[] = {{TOPSEL_RANK_KEYS, TOPSEL_RANK_KEYS_OUT, job->params.key_bytes},
-                   {TOPSEL_RANK_PAYLOAD, TOPSEL_RANK_PAYLOAD_OUT, job->params.payload_bytes}};
-    topsel_rank_job copy = *job;
-    copy.buffers[TOPSEL_RANK_INDICES_OUT] = (topsel_buffer){0};
-    for (size_t i = 0; i < TOPSEL_COUNT(tensors); ++i) {
-        TOPSEL_TRY(topsel_schedule_slice(schedule, job->params.rows,
-                                         (uint64_t)job->params.axis * tensors[i].bytes,
-                                         &copy.buffers[tensors[i].to]));
-        job->buffers[tensors[i].from] = copy.buffers[tensors[i].to];
-        job->params.walk[tensors[i].from] = copy.params.walk[tensors[i].to] =
-            dense_walk(job, tensors[i].bytes);
-    }
-    const uint32_t group_size = topsel_group_size(schedule->limits, TOPSEL_USUAL_GROUP);
-    const uint64_t needed = topsel_ceil_div64(job->params.rows * job->params.axis, group_size);
-    const uint64_t most = (uint64_t)schedule->limits->compute_units * TOPSEL_RESIDENT_GROUPS;
-    const topsel_launch launch = {.kernel = &topsel_kernel_sort_copy,
-                                  .item_words = job->item_words,
-                                  .groups = TOPSEL_MIN(needed, most),
-                                  .group_size = group_size,
-                                  TOPSEL_LAUNCH_ARGUMENTS(copy.params, copy.buffers)};
-    return topsel_schedule_launch(schedule, &launch);
+/* Outputs never overlap each other, so inputs that are their own outputs overlap no other. */
+static bool is_plainly_in_place(const topsel_operand *operands) {
+    return is_same_view(&operands[TOPSEL_RANK_KEYS], &operands[TOPSEL_RANK_KEYS_OUT]) &&
+           (!operands[TOPSEL_RANK_PAYLOAD].buffer.handle ||
+            is_same_view(&operands[TOPSEL_RANK_PAYLOAD], &operands[TOPSEL_RANK_PAYLOAD_OUT]));
 }
 
 static topsel_status clamp_offsets(topsel_schedule *schedule, topsel_rank_job *job,
@@ -123,14 +92,15 @@ static topsel_status schedule_sort(topsel_schedule *schedule, const void *any, c
     if (job.params.axis == 0 || job.params.rows == 0)
         return TOPSEL_OK;
     job.params.order = topsel_type_order(options->keys.type, options->descending);
-    job.params.index_bytes = (uint32_t)topsel_type_size(options->index_type);
+    job.params.by_columns = true;
     job.params.payload_bytes = (uint32_t)options->payload_size;
-    if (options->segmented) {
-        job.item_words = 2;
-        TOPSEL_TRY(clamp_offsets(schedule, &job, &offsets_form, &offsets));
+    if (!options->payload_size && (!given || args->indices.buffer.handle)) {
+        job.params.payload_bytes = sizeof(uint32_t);
+        job.params.index_bytes = (uint32_t)topsel_type_size(options->index_type);
     }
-    if (options->in_place)
-        TOPSEL_TRY(stash_inputs(schedule, &job));
+    job.params.tangled = options->in_place && !(given && is_plainly_in_place(operands));
+    if (options->segmented)
+        TOPSEL_TRY(clamp_offsets(schedule, &job, &offsets_form, &offsets));
     return topsel_schedule_task(schedule, TOPSEL_TASK_SORT, &job);
 }
 

@@ -1,4 +1,4 @@
-/* Each work-item copies up to 16 bytes of a row at a time. */
+/* Each work-item copies a few scraps of up to 16 bytes. */
 #include "jobs.h"
 #include "tuning.h"
 
@@ -9,25 +9,36 @@ static topsel_tiling_problem problem(const void *job, const topsel_limits *limit
                                    .element_bytes = TOPSEL_GATHER_WIDEST};
 }
 
+/* Returns the groups that a table needs. */
+static uint64_t share_out(topsel_gather_table *table, uint64_t rows, uint32_t tile) {
+    if (!table->row_scraps)
+        return 0;
+    const uint64_t row_groups = topsel_ceil_div64(table->row_scraps, tile);
+    table->group_rows = (uint32_t)TOPSEL_MAX(tile / table->row_scraps, 1U);
+    table->row_groups = (uint32_t)row_groups;
+    return topsel_ceil_div64(rows, table->group_rows) * row_groups;
+}
+
 static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {
     (void)tiling;
     const topsel_gather_job *job = any;
-    const uint32_t group_size = topsel_group_size(schedule->limits, TOPSEL_USUAL_GROUP);
-    const uint64_t most = (uint64_t)schedule->limits->compute_units * TOPSEL_RESIDENT_GROUPS;
+    const uint32_t group_size = topsel_group_size(schedule->limits, TOPSEL_GATHER_GROUP);
     for (int first = 0; first < job->table_count; first += TOPSEL_GATHER_TABLES) {
         topsel_gather_params params = job->params;
         topsel_buffer buffers[1 + 2 * TOPSEL_GATHER_TABLES] = {job->indices};
-        uint64_t row_scraps = 0;
-        for (int i = 0; i < TOPSEL_GATHER_TABLES && first + i < job->table_count; ++i) {
+        uint64_t groups = 0;
+        for (int i = 0; i < TOPSEL_GATHER_TABLES; ++i) {
+            params.first_group[i] = (uint32_t)groups;
+            if (first + i >= job->table_count)
+                continue;
             params.tables[i] = job->tables[first + i].table;
             buffers[1 + 2 * i] = job->tables[first + i].from;
             buffers[2 + 2 * i] = job->tables[first + i].to;
-            row_scraps = TOPSEL_MAX(row_scraps, params.tables[i].row_scraps);
+            groups += share_out(&params.tables[i], (uint64_t)params.batch * params.picks,
+                                group_size * TOPSEL_GATHER_SCRAPS);
         }
-        const uint64_t needed =
-            topsel_ceil_div64(row_scraps * params.batch * params.picks, group_size);
         const topsel_launch launch = {.kernel = &topsel_kernel_gather,
-                                      .groups = TOPSEL_MIN(needed, most),
+                                      .groups = groups,
                                       .group_size = group_size,
                                       TOPSEL_LAUNCH_ARGUMENTS(params, buffers)};
         TOPSEL_TRY(topsel_schedule_launch(schedule, &launch));

@@ -48,11 +48,7 @@ double topsel_teams_cost(const topsel_rank_job *job, const topsel_limits *limits
                          uint32_t length);
 double topsel_digits_cost(const topsel_rank_job *job, const topsel_limits *limits, uint32_t length);
 
-/* Seats and lays out a radix select by teams, and returns its local bytes. */
-uint32_t topsel_lay_out_radix(topsel_rank_job *job, const topsel_limits *limits, uint32_t rows,
-                              uint32_t length, uint32_t group_size);
-
-/* Finishes on a list with a group for each row: by buckets where the plan's job allows them. */
+/* Finishes on a list with a group for each row: by the funnel where the plan's k allows it. */
 topsel_status topsel_finish_list(topsel_schedule *schedule, topsel_rank_job *job, uint32_t length);
 double topsel_list_cost(const topsel_rank_job *job, const topsel_limits *limits, uint32_t length);
 
@@ -62,15 +58,22 @@ uint32_t topsel_digit_bits(const topsel_limits *limits, uint32_t rows, uint32_t 
 /* Of reading one element of the job's source, `chunk` rows side by side. */
 double topsel_read_cost(const topsel_rank_job *job, uint32_t chunk);
 
-/* Of one launch whose `tiles` groups each cost `tile_cost`. */
-double topsel_launch_cost(const topsel_limits *limits, double tiles, double tile_cost);
+/* Of comparing one element of the job's source with a bound. */
+double topsel_scan_cost(const topsel_rank_job *job);
+
+/* Of one launch whose `tiles` groups each have this much to compute and to read. */
+double topsel_launch_cost(const topsel_limits *limits, double tiles, double work, double reading);
 
 /* Of a launch that reads `length` elements of each row, at this cost for each unless memory is
  * slower. */
 double topsel_stream_cost(const topsel_rank_job *job, const topsel_limits *limits, uint32_t chunk,
                           uint32_t length, double key_cost);
 
+/* Of sorting rows of this length, to keep the job's k. */
 double topsel_sort_cost(const topsel_rank_job *job, const topsel_limits *limits, uint32_t length);
+
+/* The workspace of that sort, as items for each row. */
+double topsel_sort_items(const topsel_rank_job *job, const topsel_limits *limits, uint32_t length);
 
 /* Where k is at most n / 64, a workspace is at most a quarter of the input and 1 MiB. This is a
  * prohibitive cost if lists of `items` in each row would break that. */

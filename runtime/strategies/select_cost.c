@@ -1,5 +1,6 @@
 /* The estimates by which a top-k strategy is chosen. */
 #include "select.h"
+#include "sort_levels.h"
 
 /* Rows that lie apart fetch whole memory lines for a part of each, which the cache halves. */
 double topsel_read_cost(const topsel_rank_job *job, uint32_t chunk) {
@@ -10,9 +11,18 @@ double topsel_read_cost(const topsel_rank_job *job, uint32_t chunk) {
     return TOPSEL_BYTE_COST * TOPSEL_MAX(bytes, line / chunk / 2);
 }
 
-double topsel_launch_cost(const topsel_limits *limits, double tiles, double tile_cost) {
+double topsel_scan_cost(const topsel_rank_job *job) {
+    return topsel_held(job) == TOPSEL_HELD_RANKS ? TOPSEL_SCAN_COST : TOPSEL_WIDE_SCAN_COST;
+}
+
+/* Few groups each read faster than their share of the device. The lesser of computing and reading
+ * is partly hidden. */
+double topsel_launch_cost(const topsel_limits *limits, double tiles, double work, double reading) {
     const double turns = tiles / limits->compute_units;
-    return TOPSEL_LAUNCH_COST + tile_cost * (turns < TOPSEL_RESIDENT_GROUPS ? ceil(turns) : turns);
+    work *= turns > 1 ? (turns + ceil(turns)) / 2 : 1;
+    reading *= TOPSEL_MAX(turns, TOPSEL_LONE_READ_PERCENT / 100.0);
+    return TOPSEL_LAUNCH_COST + TOPSEL_MAX(work, reading) +
+           TOPSEL_MIN(work, reading) * (TOPSEL_UNHIDDEN_PERCENT / 100.0);
 }
 
 double topsel_stream_cost(const topsel_rank_job *job, const topsel_limits *limits, uint32_t chunk,
@@ -24,23 +34,34 @@ double topsel_stream_cost(const topsel_rank_job *job, const topsel_limits *limit
     return TOPSEL_LAUNCH_COST + (double)job->params.rows * per_row / limits->compute_units;
 }
 
+static topsel_sort_levels levels_of(const topsel_rank_job *job, const topsel_limits *limits,
+                                    uint32_t length) {
+    topsel_rank_job sorting = *job;
+    sorting.params.length = length;
+    return topsel_levels_for(&sorting, limits, 1);
+}
+
 double topsel_sort_cost(const topsel_rank_job *job, const topsel_limits *limits, uint32_t length) {
-    const uint32_t fitting = limits->local_bytes / (16 * job->item_words);
-    const uint32_t piece = TOPSEL_MIN(length, TOPSEL_MIN(fitting, (uint32_t)TOPSEL_SORT_PIECE));
-    const double passes = topsel_merge_passes(length, piece);
-    const double steps = TOPSEL_MAX(topsel_ceil_log2(length), 2U) - 1 + 2 * passes;
-    const double per_item = steps * TOPSEL_MERGE_COST * job->item_words + TOPSEL_RESULT_COST;
-    const double shared = (double)job->params.rows * length / limits->compute_units;
-    return (1 + 2 * passes) * TOPSEL_LAUNCH_COST + per_item * TOPSEL_MAX(shared, piece);
+    const topsel_sort_levels levels = levels_of(job, limits, length);
+    const double tiles = (double)job->params.rows * topsel_ceil_div(length, levels.tile);
+    const double kept = levels.merges ? levels.tile : TOPSEL_MIN(job->params.keep, length);
+    const uint32_t chunk =
+        topsel_chunk_rows(job, topsel_ceil_div(limits->max_group * topsel_hand_size(job), length));
+    const double level =
+        topsel_launch_cost(limits, tiles, topsel_hands_cost(job, levels.tile, kept),
+                           levels.tile * topsel_read_cost(job, chunk)) +
+        TOPSEL_HANDS_WAIT_COST;
+    return level +
+           levels.merges * (level * (TOPSEL_MERGE_PERCENT / 100.0) + TOPSEL_MERGE_WAIT_COST);
+}
+
+double topsel_sort_items(const topsel_rank_job *job, const topsel_limits *limits, uint32_t length) {
+    return length * 1.2 * TOPSEL_MIN(levels_of(job, limits, length).merges, 2U);
 }
 
 double topsel_workspace_cost(const topsel_rank_job *job, double items) {
     const topsel_rank_params *params = &job->params;
-    const double sorting = job->sorted && params->keep > TOPSEL_RADIX_MAX_SORTED
-                               ? params->keep * (1.0 + (params->keep > TOPSEL_SORT_PIECE))
-                               : 0;
-    const double excess =
-        (items + sorting) * job->item_words * 8 - params->length * (params->key_bytes / 4.0);
+    const double excess = items * job->item_words * 8 - params->length * (params->key_bytes / 4.0);
     return params->keep <= params->length / 64 && excess * (double)params->rows > 1e6
                ? 1e15 * excess
                : 0;

@@ -1,104 +1,205 @@
-/* Merge sort: pieces as long as local memory allows, then passes that merge them in pairs. */
-#include "merge.h"
-#include "tuning.h"
+/* Merge sort: tiles as long as a group can hold, then a level or two of merges of many runs. */
+#include "select.h"
+#include "sort_levels.h"
 
-static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_limits *limits,
-                            uint32_t chunk, uint32_t piece) {
-    (void)limits;
-    const topsel_rank_job *job = problem->job;
-    return topsel_sort_layout(topsel_ceil_pow2(chunk), piece, job->item_words).bytes;
+/* Where a level leaves its rows: the job's outputs, or a twin of the job with others. */
+typedef const topsel_rank_job *target;
+
+static void copy_tensor(topsel_rank_job *to, int as, const topsel_rank_job *from, int tensor) {
+    to->buffers[as] = from->buffers[tensor];
+    to->params.walk[as] = from->params.walk[tensor];
+    for (uint32_t d = 0; d + 1 < from->params.dims; ++d)
+        to->params.stride[d][as] = from->params.stride[d][tensor];
 }
 
-static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {
-    (void)limits;
-    topsel_tiling_problem result = topsel_rank_problem(job);
-    result.min_piece = result.max_piece = TOPSEL_SORT_PIECE;
-    result.local_bytes = local_bytes;
-    return result;
+static void aim(topsel_rank_job *job, target at, bool last) {
+    copy_tensor(job, TOPSEL_RANK_KEYS_OUT, at, TOPSEL_RANK_KEYS_OUT);
+    copy_tensor(job, TOPSEL_RANK_PAYLOAD_OUT, at, TOPSEL_RANK_PAYLOAD_OUT);
+    job->buffers[TOPSEL_RANK_ITEMS] = at->buffers[TOPSEL_RANK_ITEMS];
+    job->params.room = job->params.length;
+    job->params.to_items = last ? at->params.to_items : !job->params.by_columns;
+    job->params.keep = last ? at->params.keep : job->params.length;
+    job->params.index_bytes = last ? at->params.index_bytes : 0;
 }
 
-/* Groups for each row, out of `tiles` that could be busy. */
+static void read_what_was_written(topsel_rank_job *job) {
+    job->params.spacing = 1;
+    if (job->params.by_columns) {
+        copy_tensor(job, TOPSEL_RANK_KEYS, job, TOPSEL_RANK_KEYS_OUT);
+        copy_tensor(job, TOPSEL_RANK_PAYLOAD, job, TOPSEL_RANK_PAYLOAD_OUT);
+    } else {
+        job->buffers[TOPSEL_RANK_SPARE] = job->buffers[TOPSEL_RANK_ITEMS];
+        job->params.listed = job->params.room;
+        job->params.from_items = true;
+    }
+}
+
+/* Takes `row_bytes` for each row from the front of `scratch`. */
+static topsel_status take(topsel_buffer *scratch, const topsel_rank_job *job, uint64_t row_bytes,
+                          topsel_buffer *part) {
+    const uint64_t bytes = job->params.rows * row_bytes;
+    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, bytes <= scratch->size, "a merge's scratch is too small");
+    *part = (topsel_buffer){scratch->handle, scratch->offset, bytes};
+    scratch->offset += bytes;
+    scratch->size -= bytes;
+    return TOPSEL_OK;
+}
+
+/* Groups for each row, out of those that could be busy. */
 static uint32_t workers(const topsel_rank_job *job, const topsel_limits *limits, uint32_t tiles) {
     const uint64_t speculative = topsel_ceil_div64(
         (uint64_t)limits->compute_units * TOPSEL_SPECULATIVE_GROUPS, job->params.rows);
     return job->params.counted ? (uint32_t)TOPSEL_MIN(tiles, speculative) : tiles;
 }
 
-bool topsel_leaves_idle(const topsel_rank_job *job, const topsel_limits *limits, uint32_t chunk) {
-    return job->params.rows * job->params.workers <= (uint64_t)chunk * limits->compute_units;
+static topsel_status sort_tiles(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,
+                                uint32_t tile) {
+    job->params.workers = workers(job, schedule->limits, topsel_ceil_div(job->params.length, tile));
+    const uint32_t bytes =
+        topsel_seat_hands(job, schedule->limits, job->params.counted ? 0 : chunk, tile, 1, NULL);
+    TOPSEL_TRY(topsel_rank_launch(schedule, job, &topsel_kernel_sort_tiles, 0, bytes));
+    read_what_was_written(job);
+    job->params.run = tile;
+    job->params.done_by_tile = job->params.thinning > 1 ? job->params.done_by_tile : tile;
+    return TOPSEL_OK;
 }
 
-/* A team has a work-item for each share of a merge, or more if the device would be idle. Short rows
- * share a group while local memory allows. */
-static topsel_status launch(topsel_schedule *schedule, topsel_rank_job *job,
-                            const topsel_kernel *kernel, uint32_t chunk, bool stack) {
+/* Where groups would otherwise take turns at waiting for their searches. */
+static topsel_status find_cuts(topsel_schedule *schedule, topsel_rank_job *job,
+                               topsel_buffer scratch) {
     const topsel_limits *limits = schedule->limits;
-    const topsel_rank_params *params = &job->params;
-    const bool idle = topsel_leaves_idle(job, limits, chunk);
-    const uint32_t shares = topsel_ceil_pow2(
-        topsel_ceil_div(params->piece, idle ? TOPSEL_SORT_IDLE_ITEMS : TOPSEL_MERGE_ITEMS));
-    const uint32_t group_size = topsel_group_size(
-        limits, TOPSEL_MAX(chunk * shares, stack && !idle ? TOPSEL_SORT_GROUP : 0U));
-    uint32_t rows = stack ? TOPSEL_MAX(group_size / shares, chunk) : chunk;
-    while (rows > chunk &&
-           !topsel_fits(limits, topsel_sort_layout(rows, params->piece, job->item_words).bytes))
-        rows /= 2;
-    topsel_seat_teams(job, group_size, group_size / rows);
-    return topsel_rank_launch(schedule, job, kernel, 0,
-                              topsel_sort_layout(rows, params->piece, job->item_words).bytes);
+    topsel_rank_params *params = &job->params;
+    job->buffers[TOPSEL_RANK_TALLIES] = (topsel_buffer){0};
+    if (params->counted ||
+        params->rows * params->length <= (uint64_t)limits->compute_units * TOPSEL_SORT_CUTS_ITEMS)
+        return TOPSEL_OK;
+    const uint32_t cuts = params->buckets * params->ways;
+    TOPSEL_TRY(take(&scratch, job, 4 * (uint64_t)cuts, &job->buffers[TOPSEL_RANK_TALLIES]));
+    const uint32_t group_size =
+        topsel_group_size(limits, TOPSEL_MIN(cuts, (uint32_t)TOPSEL_USUAL_GROUP));
+    topsel_seat_teams(job, group_size, group_size);
+    params->workers = topsel_ceil_div(cuts, group_size);
+    return topsel_rank_launch(schedule, job, &topsel_kernel_sort_cuts, 0, 0);
 }
 
-topsel_status topsel_sort_and_merge(topsel_schedule *schedule, const topsel_rank_job *job,
-                                    const topsel_tiling *tiling, topsel_piece_sorter sort_pieces) {
-    const topsel_limits *limits = schedule->limits;
-    topsel_rank_job step = *job;
-    topsel_rank_params *params = &step.params;
-    const topsel_tiling_problem sizes = problem(job, limits);
-    const uint32_t tile = topsel_longest_piece(&sizes, limits, 1, TOPSEL_SORT_TILE);
-    const uint32_t passes = topsel_merge_passes(params->length, tiling->piece);
-    if (passes > 1 && !params->from_items)
-        TOPSEL_TRY(
-            topsel_rank_slice(schedule, &step, params->length, &step.buffers[TOPSEL_RANK_ITEMS]));
-    TOPSEL_TRY(topsel_rank_slice(schedule, &step, passes ? params->length : 0,
-                                 &step.buffers[TOPSEL_RANK_SPARE]));
+static topsel_status sort_levels(topsel_schedule *schedule, topsel_rank_job job, uint32_t chunk,
+                                 topsel_sort_levels levels, const target targets[2], target last,
+                                 topsel_buffer scratch);
 
-    params->piece = params->run = TOPSEL_MIN(tiling->piece, params->length);
+/* Leaves them in the job's BOUNDS. `before` is the levels that made the job's runs. */
+// NOLINTNEXTLINE(misc-no-recursion): samples are a small part of what they are taken from
+static topsel_status sort_samples(topsel_schedule *schedule, topsel_rank_job *job,
+                                  topsel_sort_levels before, topsel_buffer *scratch) {
+    topsel_rank_job samples = *job;
+    topsel_rank_params *params = &samples.params;
+    params->length = params->keep = job->params.sample_pitch;
+    params->spacing = job->params.sample_step;
+    params->thinning *= params->spacing;
+    params->by_columns = params->payload_bytes = 0;
+    params->to_items = true;
+    samples.buffers[TOPSEL_RANK_PAYLOAD] = (topsel_buffer){0};
+    samples.inner = 1;
+    const topsel_sort_levels levels = job->params.span < job->params.length
+                                          ? before
+                                          : topsel_levels_for(&samples, schedule->limits, 1);
+    const uint64_t list_bytes = (uint64_t)params->length * job->item_words * 8;
+    TOPSEL_TRY(take(scratch, job, list_bytes, &samples.buffers[TOPSEL_RANK_ITEMS]));
+    job->buffers[TOPSEL_RANK_BOUNDS] = samples.buffers[TOPSEL_RANK_ITEMS];
+    topsel_buffer rest = *scratch;
+    topsel_rank_job spare = samples;
+    TOPSEL_TRY(take(&rest, job, levels.merges ? list_bytes : 0, &spare.buffers[TOPSEL_RANK_ITEMS]));
+    return sort_levels(schedule, samples, 1, levels, (target[]){&spare, &samples}, &samples, rest);
+}
 
-    params->workers = workers(&step, limits, topsel_ceil_div(params->length, params->piece));
-    TOPSEL_TRY(sort_pieces(schedule, &step, topsel_chunk_rows(&step, tiling->chunk)));
-
-    params->piece = tile;
-    for (params->pass = 0; params->pass < passes; ++params->pass) {
-        const uint32_t merged = 2 * (params->run << params->pass);
-        const uint32_t useful = TOPSEL_MIN(TOPSEL_MIN(merged, params->keep), params->length);
-        params->workers = workers(
-            &step, limits, topsel_ceil_div(params->length, merged) * topsel_ceil_div(useful, tile));
-        TOPSEL_TRY(launch(schedule, &step, &topsel_kernel_sort_merge, 1, false));
+/* Levels write to the two targets in turn, such that the one before the last has the first. */
+// NOLINTNEXTLINE(misc-no-recursion): likewise
+static topsel_status sort_levels(topsel_schedule *schedule, topsel_rank_job job, uint32_t chunk,
+                                 topsel_sort_levels levels, const target targets[2], target last,
+                                 topsel_buffer scratch) {
+    for (uint32_t level = 0; level <= levels.merges; ++level) {
+        const uint32_t left = levels.merges - level;
+        aim(&job, left ? targets[(left - 1) % 2] : last, !left);
+        if (level == 0) {
+            TOPSEL_TRY(sort_tiles(schedule, &job, chunk, levels.tile));
+            continue;
+        }
+        const bool finishes = !left && levels.finishes;
+        const uint32_t capacity =
+            topsel_size_merge(&job, schedule->limits, finishes ? UINT32_MAX : levels.ways);
+        topsel_buffer rest = scratch;
+        TOPSEL_TRY(sort_samples(schedule, &job,
+                                (topsel_sort_levels){levels.tile, level - 1, levels.ways, false},
+                                &rest));
+        TOPSEL_TRY(find_cuts(schedule, &job, rest));
+        job.params.workers = workers(&job, schedule->limits, job.params.buckets);
+        const uint32_t bytes = topsel_seat_hands(&job, schedule->limits, 0, capacity,
+                                                 2 * job.params.ways, topsel_merge_bytes);
+        TOPSEL_TRY(topsel_rank_launch(schedule, &job, &topsel_kernel_sort_merge, 0, bytes));
+        read_what_was_written(&job);
+        job.params.run = job.params.span;
     }
     return TOPSEL_OK;
 }
 
-static topsel_status merge_pieces(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk) {
-    return launch(schedule, job, &topsel_kernel_sort_pieces, chunk, !job->params.counted);
+/* Has the job write this tensor to the workspace, row after row. */
+static topsel_status write_column(topsel_schedule *schedule, topsel_rank_job *job, int tensor,
+                                  uint32_t bytes) {
+    topsel_rank_params *params = &job->params;
+    int64_t stride = (int64_t)params->length * bytes;
+    for (uint32_t d = 0; d + 1 < params->dims; stride *= (int64_t)params->size[d++])
+        params->stride[d][tensor] = stride;
+    params->walk[tensor] = (topsel_walk){bytes, stride};
+    return topsel_schedule_slice(schedule, params->rows, (uint64_t)params->length * bytes,
+                                 &job->buffers[tensor]);
 }
 
-double topsel_merge_cost(const topsel_rank_job *job, const topsel_tiling *tiling,
-                         double piece_steps) {
-    return (double)job->params.length * TOPSEL_MERGE_COST *
-           (piece_steps + 4 * topsel_ceil_log2(tiling->splits));
+static topsel_status write_workspace(topsel_schedule *schedule, topsel_rank_job *job) {
+    if (!job->params.by_columns)
+        return topsel_write_list(schedule, job, job->params.length);
+    TOPSEL_TRY(write_column(schedule, job, TOPSEL_RANK_KEYS_OUT, job->params.key_bytes));
+    return write_column(schedule, job, TOPSEL_RANK_PAYLOAD_OUT, job->params.payload_bytes);
 }
 
-static double cost(const void *job, const topsel_tiling *tiling, const topsel_limits *limits) {
-    (void)limits;
-    return topsel_merge_cost(job, tiling, topsel_ceil_log2(tiling->piece));
+/* The outputs, or the list that was given, serve as one of the two targets. */
+static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {
+    topsel_rank_job job = *(const topsel_rank_job *)any;
+    topsel_rank_params *params = &job.params;
+    params->spacing = params->thinning = 1;
+    params->listed = params->length;
+    job.buffers[TOPSEL_RANK_SPARE] = job.buffers[TOPSEL_RANK_ITEMS];
+    const uint32_t chunk = topsel_chunk_rows(&job, tiling->chunk);
+    const topsel_sort_levels levels =
+        topsel_levels_for(&job, schedule->limits, topsel_ceil_pow2(tiling->chunk));
+    const topsel_rank_job last = job;
+    topsel_rank_job first = job, second = job;
+    topsel_buffer scratch;
+    if (levels.merges || params->tangled)
+        TOPSEL_TRY(write_workspace(schedule, &first));
+    if (levels.merges > 1 && !params->by_columns && !params->from_items)
+        TOPSEL_TRY(write_workspace(schedule, &second));
+    TOPSEL_TRY(topsel_schedule_slice(schedule, levels.merges ? params->rows : 0,
+                                     topsel_merge_scratch(&job, schedule->limits), &scratch));
+    /* Otherwise the first level would write the outputs while others still read the inputs. */
+    if (params->tangled && levels.merges % 2 == 0) {
+        aim(&job, &first, false);
+        TOPSEL_TRY(sort_tiles(schedule, &job, chunk, levels.tile));
+    }
+    return sort_levels(schedule, job, chunk, levels, (target[]){&first, &second}, &last, scratch);
 }
 
-static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {
-    return topsel_sort_and_merge(schedule, job, tiling, merge_pieces);
+static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_limits *limits,
+                            uint32_t chunk, uint32_t piece) {
+    return topsel_hands_bytes(problem->job, limits, chunk, piece, topsel_merge_bytes);
 }
 
-const topsel_strategy topsel_sort_merge = {.name = "sort_merge",
-                                           .task = TOPSEL_TASK_SORT,
-                                           .problem = problem,
-                                           .cost = cost,
-                                           .schedule = run};
+/* A row that one group can hold is never split. */
+static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {
+    topsel_tiling_problem result = topsel_rank_problem(job);
+    result.max_piece = topsel_most_in_hands(job, limits, 1, topsel_merge_bytes);
+    result.min_piece = result.axis > result.max_piece ? TOPSEL_SORT_MIN_TILE : 0;
+    result.local_bytes = local_bytes;
+    return result;
+}
+
+const topsel_strategy topsel_sort_merge = {
+    .name = "sort_merge", .task = TOPSEL_TASK_SORT, .problem = problem, .schedule = run};

@@ -82,9 +82,9 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
                         survivors * TOPSEL_RESULT_COST +
                         2.0 * least_team(&job, tiling->piece) * TOPSEL_SEAT_COST;
     const double reading = tiling->piece * topsel_read_cost(&job, tiling->chunk);
-    const double total = topsel_launch_cost(
-        limits, (double)tiling->tiles,
-        tiling->chunk * (TOPSEL_MAX(work, reading) + TOPSEL_MIN(work, reading) / 4));
+    const double total = topsel_launch_cost(limits, (double)tiling->tiles, tiling->chunk * work,
+                                            tiling->chunk * reading) +
+                         TOPSEL_CELLS_WAIT_COST;
     if (tiling->splits == 1)
         return total;
     topsel_read_list(&job);

@@ -11,8 +11,8 @@ static bool sorts_itself(const topsel_rank_job *job, const topsel_limits *limits
 }
 
 /* The notes take what local memory is left, since a chosen item that they miss is only slower. */
-uint32_t topsel_lay_out_radix(topsel_rank_job *job, const topsel_limits *limits, uint32_t rows,
-                              uint32_t length, uint32_t group_size) {
+static uint32_t lay_out(topsel_rank_job *job, const topsel_limits *limits, uint32_t rows,
+                        uint32_t length, uint32_t group_size) {
     topsel_rank_params *params = &job->params;
     topsel_seat_teams(job, group_size, group_size / rows);
     params->in_order = sorts_itself(job, limits, rows);
@@ -42,7 +42,7 @@ topsel_status topsel_finish_in_teams(topsel_schedule *schedule, topsel_rank_job 
     topsel_rank_params *params = &job->params;
     const uint32_t rows = topsel_chunk_rows(job, chunk);
     const uint32_t group_size = group_size_for(job, schedule->limits, rows, length);
-    const uint32_t bytes = topsel_lay_out_radix(job, schedule->limits, rows, length, group_size);
+    const uint32_t bytes = lay_out(job, schedule->limits, rows, length, group_size);
     params->workers = 1;
     params->vectors =
         TOPSEL_MIN(topsel_ceil_div(topsel_source_length(job), group_size / rows * TOPSEL_VECTOR),
@@ -59,7 +59,7 @@ double topsel_teams_cost(const topsel_rank_job *job, const topsel_limits *limits
     const uint32_t team = group_size_for(job, limits, rows, length) / rows;
     const double reads = length > team * topsel_held(job) ? 3 : 1;
     const double per_key =
-        TOPSEL_RADIX_COST * job->item_words + (reads - 0.5) * topsel_read_cost(job, rows) / 2;
+        TOPSEL_RADIX_COST * job->item_words + (reads - 1) * topsel_scan_cost(job);
     double per_row = length * per_key + (double)team * (TOPSEL_SEAT_COST + TOPSEL_BINS_COST) +
                      (double)keep * TOPSEL_RESULT_COST;
     double sorting = 0;
@@ -68,8 +68,8 @@ double topsel_teams_cost(const topsel_rank_job *job, const topsel_limits *limits
     else if (job->sorted && keep > 1)
         sorting = topsel_sort_cost(job, limits, keep);
     return topsel_launch_cost(limits, (double)topsel_ceil_div64(job->params.rows, rows),
-                              rows * per_row) +
-           TOPSEL_LOAD_COST + sorting;
+                              rows * per_row, rows * reads * length * topsel_read_cost(job, rows)) +
+           TOPSEL_RADIX_WAIT_COST + sorting;
 }
 
 /* The most that any run needs: a lower k may be sorted in the kernel when the plan's is not. */
@@ -78,7 +78,7 @@ static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_l
     topsel_rank_job job = *(const topsel_rank_job *)problem->job;
     const uint32_t rows = topsel_ceil_pow2(chunk);
     const bool spare = job.sorted && !sorts_itself(&job, limits, rows);
-    const uint32_t bytes = topsel_lay_out_radix(&job, limits, rows, piece, limits->max_group);
+    const uint32_t bytes = lay_out(&job, limits, rows, piece, limits->max_group);
     job.params.noted = 0;
     return spare ? topsel_lay_out_selection(&job) + limits->local_bytes / 4 : bytes;
 }

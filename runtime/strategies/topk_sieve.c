@@ -1,8 +1,9 @@
 /* Long rows, read once: a sample gives a bound that a few times k elements reach, a pass lists
- * those, and radix select finishes on the list.
+ * those, and another strategy finishes on the list.
  *
  * Whatever the keys, the list falls short of k, or overflows, with odds below 1e-8 each. The last
  * step then reads the row itself, so only time is lost. */
+#include "hands.h"
 #include "select.h"
 
 typedef struct {
@@ -19,16 +20,17 @@ static double widened(double share, uint32_t trials) {
     return angle < acos(0) ? sin(angle) * sin(angle) : 1;
 }
 
-static uint32_t elements(double share, uint32_t length) {
-    return (uint32_t)ceil(TOPSEL_MIN(share, 1.0) * length);
+/* A share of the strata, and all that lies past the last. */
+static uint32_t elements(double share, uint32_t length, uint32_t samples) {
+    return (uint32_t)TOPSEL_MIN(ceil(share * length) + length % samples, length);
 }
 
 static sampling plain_sample(const topsel_rank_params *params, uint32_t samples) {
-    const uint32_t place =
-        (uint32_t)(widened((double)params->keep / params->length, samples) * samples) + 1;
-    const double share = (place + TOPSEL_RADIX_DOUBTFUL / 4.0) / samples;
-    return (sampling){1, samples, place, elements(share, params->length),
-                      elements(widened(share, samples), params->length)};
+    const double covered = params->length - params->length % samples;
+    const uint32_t place = (uint32_t)(widened(params->keep / covered, samples) * samples) + 1;
+    const double share = (double)place / samples;
+    return (sampling){1, samples, place, elements(share, params->length, samples),
+                      elements(widened(share, samples), params->length, samples)};
 }
 
 /* More samples make a shorter list, until a cell too often has one of the best k. */
@@ -39,21 +41,23 @@ static sampling sample_by_cells(const topsel_rank_params *params, const topsel_l
         sqrt(0.4 * n * 2 * TOPSEL_RADIX_COST * idle / (cells * TOPSEL_SAMPLE_COST));
     const double samples = ceil(TOPSEL_MIN(balanced, n / params->keep / 17));
     const double place = TOPSEL_MIN(
-        floor(widened(samples * params->keep / n, TOPSEL_BOUND_CELLS) * cells) + 1, cells);
+        floor(widened(params->keep / floor(n / samples), TOPSEL_BOUND_CELLS) * cells) + 1, cells);
     const double most = widened(place / cells, TOPSEL_BOUND_CELLS);
-    return (sampling){TOPSEL_BOUND_CELLS, (uint32_t)samples, (uint32_t)place,
-                      elements(-log1p(-place / (cells + 1)) / samples, params->length),
-                      elements(most < 1 ? -log1p(-most) / samples : 1, params->length)};
+    return (sampling){
+        TOPSEL_BOUND_CELLS, (uint32_t)samples, (uint32_t)place,
+        elements(-log1p(-place / (cells + 1)) / samples, params->length, (uint32_t)samples),
+        elements(most < 1 ? -log1p(-most) / samples : 1, params->length, (uint32_t)samples)};
 }
 
 /* The kind of sample is the plan's. */
 static sampling sampling_for(const topsel_rank_job *job, const topsel_limits *limits) {
     if (job->planned_length / job->planned_keep > TOPSEL_SIEVE_SPARSE)
         return sample_by_cells(&job->params, limits);
-    const uint32_t wanted = TOPSEL_MIN(job->planned_length / TOPSEL_SIEVE_KEYS_PER_SAMPLE,
-                                       (uint32_t)TOPSEL_SIEVE_MAX_SAMPLES);
+    const uint32_t wanted =
+        TOPSEL_MIN(topsel_ceil_pow2(job->params.length / TOPSEL_SIEVE_KEYS_PER_SAMPLE),
+                   (uint32_t)TOPSEL_SIEVE_MAX_SAMPLES);
     return plain_sample(&job->params,
-                        topsel_group_size(limits, wanted / TOPSEL_VECTOR) * TOPSEL_VECTOR);
+                        TOPSEL_MIN(wanted, topsel_most_in_hands(job, limits, 1, NULL)));
 }
 
 /* The cheaper way to finish on a list that is usually this long. */
@@ -61,6 +65,7 @@ static double finishing_cost(const topsel_rank_job *job, const topsel_limits *li
                              uint32_t usual, bool *by_digits) {
     topsel_rank_job list = *job;
     topsel_read_list(&list);
+    list.params.sieved = true;
     const double in_teams = topsel_list_cost(&list, limits, usual),
                  digits = topsel_digits_cost(&list, limits, usual);
     *by_digits = digits < in_teams;
@@ -91,10 +96,14 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
     const double drawing =
         sample.cells > 1
             ? topsel_launch_cost(limits, rows * sample.cells,
-                                 (double)sample.samples * TOPSEL_SAMPLE_COST + TOPSEL_SEAT_COST)
+                                 (double)sample.samples * TOPSEL_SAMPLE_COST + TOPSEL_SEAT_COST,
+                                 0) +
+                  TOPSEL_CELLS_WAIT_COST
             : topsel_launch_cost(limits, rows,
-                                 sample.samples * (TOPSEL_SEAT_COST + TOPSEL_BINS_COST) / 4.0) +
-                  TOPSEL_LOAD_COST;
+                                 topsel_hands_cost(job, sample.samples, 0) +
+                                     (double)sample.samples * TOPSEL_DRAW_COST,
+                                 0) +
+                  TOPSEL_HANDS_WAIT_COST;
     bool by_digits;
     return drawing +
            topsel_stream_cost(job, limits, tiling->chunk, job->params.length, TOPSEL_SCAN_COST) +
@@ -104,12 +113,9 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
 }
 
 static topsel_status draw_plain(topsel_schedule *schedule, topsel_rank_job *job) {
-    topsel_rank_params *params = &job->params;
-    topsel_seat_teams(job, params->samples / TOPSEL_VECTOR, params->samples / TOPSEL_VECTOR);
-    params->staged = TOPSEL_RADIX_DOUBTFUL / 4;
-    params->digit_bits = topsel_digit_bits(schedule->limits, 1, params->samples);
-    return topsel_rank_launch(schedule, job, &topsel_kernel_topk_sample_cut, TOPSEL_VECTOR,
-                              topsel_lay_out_selection(job));
+    const uint32_t bytes =
+        topsel_seat_hands(job, schedule->limits, 0, job->params.samples, 1, NULL);
+    return topsel_rank_launch(schedule, job, &topsel_kernel_topk_sample_cut, TOPSEL_VECTOR, bytes);
 }
 
 /* One group draws all of a row's cells if it can soon, or if the other rows keep the device busy.
@@ -136,7 +142,7 @@ static topsel_status draw_cells(topsel_schedule *schedule, topsel_rank_job *job)
 static topsel_status draw(topsel_schedule *schedule, topsel_rank_job job, const sampling *sample) {
     topsel_rank_params *params = &job.params;
     params->samples = sample->samples;
-    params->stratum = UINT32_MAX / sample->samples;
+    params->stratum = params->length / sample->samples;
     params->keep = sample->place;
     params->vectors = params->workers = 1;
     if (sample->cells == 1)
@@ -164,6 +170,7 @@ static topsel_status run(topsel_schedule *schedule, const void *job, const topse
     TOPSEL_TRY(topsel_sieve_pass(schedule, &step, tiling->chunk, params->length,
                                  (double)sample.usual / params->length));
     topsel_read_list(&step);
+    params->sieved = true;
     return by_digits ? topsel_finish_by_digits(schedule, &step, sample.usual)
                      : topsel_finish_list(schedule, &step, sample.usual);
 }

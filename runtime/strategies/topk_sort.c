@@ -10,7 +10,7 @@ static double cost(const void *job, const topsel_tiling *tiling, const topsel_li
     (void)tiling;
     const uint32_t length = ((const topsel_rank_job *)job)->params.length;
     return topsel_sort_cost(job, limits, length) +
-           (length > TOPSEL_SORT_PIECE ? topsel_workspace_cost(job, 2.0 * length) : 0);
+           topsel_workspace_cost(job, topsel_sort_items(job, limits, length));
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {

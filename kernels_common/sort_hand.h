@@ -1,0 +1,74 @@
+/* The step that every sort kernel ends in: from a hand of places to a sorted stretch of a row. */
+#ifndef TOPSEL_SORT_HAND_H
+#define TOPSEL_SORT_HAND_H
+
+#include "columns.h"
+#include "places.h"
+#include "segments.h"
+
+/* The places to sort in a row. A counted row that is one tile leaves no work after that tile's. */
+TOPSEL_FUNC uint32_t topsel_sorted_length(const topsel_rank_params *params,
+                                          const topsel_rank_buffers *buffers,
+                                          const topsel_row *row) {
+    if (!params->counted)
+        return params->length;
+    const uint32_t length = topsel_row_length(params, buffers, row);
+    if (length <= params->done_by_tile)
+        return 0;
+    return params->thinning > 1 ? topsel_ceil_div(length, params->thinning) : length;
+}
+
+TOPSEL_FUNC void topsel_start_in_segments(const topsel_rank_params *params,
+                                          const topsel_rank_buffers *buffers,
+                                          const topsel_seat *seat, const topsel_hand *hand,
+                                          topsel_range stretch, topsel_dealing *dealing) {
+    const topsel_range all = topsel_all_segments(params);
+    const topsel_range numbers = {topsel_segment_number(params, buffers, stretch.begin, all),
+                                  topsel_segment_number(params, buffers, stretch.end - 1, all)};
+    const uint32_t first = TOPSEL_BIN_START(topsel_row_bin(seat, hand)) - stretch.begin;
+    TOPSEL_EACH_IN_HAND (hand, i) {
+        const topsel_range part = topsel_segment_part(
+            params, buffers, topsel_segment_number(params, buffers, hand->place[i], numbers),
+            stretch);
+        dealing->bin[i] = i < hand->count ? topsel_bin(first + part.begin, part.end - part.begin)
+                                          : topsel_no_bin(params);
+    }
+}
+
+/* Each team sorts the elements at its hands' places, which belong in `stretch`. The places count
+ * samples, if this is a sort of those. Ends in a barrier. */
+TOPSEL_FUNC void topsel_sort_hand(const topsel_rank_params *params,
+                                  const topsel_rank_buffers *buffers, topsel_slice slice,
+                                  topsel_hand *hand, topsel_range stretch,
+                                  TOPSEL_LOCAL uint8_t *local_memory) {
+    topsel_dealing dealing;
+    topsel_start_in_row(params, &slice.seat, hand, &dealing);
+    if (params->offset_count && hand->count)
+        topsel_start_in_segments(params, buffers, &slice.seat, hand, stretch, &dealing);
+    TOPSEL_EACH_IN_HAND (hand, i)
+        hand->place[i] *= params->spacing;
+    topsel_prefetch_values(params, buffers, &slice.row, hand);
+    topsel_fetch_hand(params, buffers, &slice, hand);
+    const uint32_t keep =
+        TOPSEL_MIN(stretch.end, params->keep) - TOPSEL_MIN(stretch.begin, params->keep);
+    topsel_find_places(params, &slice.seat, hand, &dealing, keep, true, local_memory);
+    TOPSEL_LOCAL const topsel_item *line = 0;
+    if (!params->by_columns)
+        line = topsel_line_up(params, &slice.seat, hand, local_memory);
+    else if (hand->count)
+        topsel_read_columns(params, buffers, &slice, hand, local_memory);
+    /* All is read before any is written, so a tile can be sorted in place. */
+    topsel_barrier_global();
+    if (hand->count) {
+        topsel_find_outputs(params, &slice);
+        if (params->by_columns)
+            topsel_write_columns(params, buffers, &slice, hand, stretch.begin, local_memory);
+        for (uint32_t i = 0;
+             !params->by_columns && i < hand->count && topsel_hand_index(hand, i) < keep; ++i)
+            topsel_deliver(params, buffers, &slice, stretch.begin + topsel_hand_index(hand, i),
+                           line[topsel_hand_index(hand, i)]);
+    }
+    topsel_barrier();
+}
+
+#endif

@@ -1,0 +1,28 @@
+/* Seating and costing the kernels that rank items in their work-items' hands. */
+#ifndef TOPSEL_HANDS_H
+#define TOPSEL_HANDS_H
+
+#include "rank_job.h"
+
+/* What a kernel keeps for itself, beside the ranking, given the job's seats and piece. */
+typedef uint32_t (*topsel_own_bytes)(const topsel_rank_params *params);
+
+uint32_t topsel_hand_size(const topsel_rank_job *job);
+
+/* The most local bytes that `chunk` rows of `piece` items need, however they are seated. */
+uint32_t topsel_hands_bytes(const topsel_rank_job *job, const topsel_limits *limits, uint32_t chunk,
+                            uint32_t piece, topsel_own_bytes own);
+
+/* The longest piece that fits beside `chunk`. */
+uint32_t topsel_most_in_hands(const topsel_rank_job *job, const topsel_limits *limits,
+                              uint32_t chunk, topsel_own_bytes own);
+
+/* Gives each row a team of at least `team` that holds `piece` items, for a job that has its
+ * workers. A chunk of 0 keeps each row in a group of its own. Returns the local bytes. */
+uint32_t topsel_seat_hands(topsel_rank_job *job, const topsel_limits *limits, uint32_t chunk,
+                           uint32_t piece, uint32_t team, topsel_own_bytes own);
+
+/* The work of one group that ranks `count` items in each of its rows, and keeps `keep` of them. */
+double topsel_hands_cost(const topsel_rank_job *job, double count, double keep);
+
+#endif

@@ -1,0 +1,99 @@
+#include "sort_levels.h"
+
+#include "tuning.h"
+
+/* A group of 64 finds both ends of this many parts, and the least piece holds four of each. */
+enum { FEWEST_WAYS = 9 };
+
+static uint32_t most_ways(uint32_t capacity) {
+    const uint32_t parts = TOPSEL_MIN(capacity / TOPSEL_SORT_PART, (uint32_t)TOPSEL_SORT_MAX_WAYS);
+    return parts > FEWEST_WAYS ? (parts - 1) | 1 : FEWEST_WAYS;
+}
+
+uint32_t topsel_merge_bytes(const topsel_rank_params *params) {
+    return 12 + 12 * (most_ways(params->piece) + 1);
+}
+
+static uint32_t most_in_group(const topsel_rank_job *job, const topsel_limits *limits) {
+    return topsel_most_in_hands(job, limits, 1, topsel_merge_bytes);
+}
+
+static uint32_t least_step(uint32_t capacity) {
+    return TOPSEL_MIN((uint32_t)TOPSEL_SORT_MIN_STEP, most_ways(capacity));
+}
+
+/* An idle device gets shorter tiles, while their samples stay few. An odd number of ways staggers
+ * the runs' samples. */
+topsel_sort_levels topsel_levels_for(const topsel_rank_job *job, const topsel_limits *limits,
+                                     uint32_t chunk) {
+    const uint32_t length = job->params.length;
+    const uint32_t longest = topsel_most_in_hands(job, limits, chunk, topsel_merge_bytes);
+    if (length <= longest)
+        return (topsel_sort_levels){length, 0, 0, true};
+    const uint32_t capacity = most_in_group(job, limits), widest = most_ways(capacity);
+    topsel_sort_levels levels = {longest, 1, 0, true};
+    double reach = widest;
+    for (; reach * longest < length; reach *= widest)
+        ++levels.merges;
+    const double share = (double)job->params.rows * length / limits->compute_units / chunk;
+    const double wanted = TOPSEL_MAX(
+        TOPSEL_MAX(TOPSEL_MIN(share, TOPSEL_SORT_TILE), TOPSEL_SORT_TILE_ROOTS * sqrt(length)),
+        length / reach);
+    if (!job->params.counted && wanted < longest)
+        levels.tile = TOPSEL_MIN(topsel_ceil_pow2((uint32_t)ceil(wanted)), longest);
+    const double runs = topsel_ceil_div(length, levels.tile);
+    if (levels.merges > 1) {
+        const double even = pow(runs, 1.0 / levels.merges) * (TOPSEL_SORT_INNER_PERCENT / 100.0);
+        const double needed = ceil(pow(runs / widest, 1.0 / (levels.merges - 1)));
+        levels.ways = TOPSEL_MIN(
+            TOPSEL_MAX((uint32_t)TOPSEL_MAX(even, needed), least_step(capacity)) | 1, widest);
+    }
+    return levels;
+}
+
+/* A cut strays by up to a step in each run, so a bucket's size has this deviation for each step. */
+static double deviation(uint32_t ways) {
+    return sqrt(ways / 3.0);
+}
+
+/* A merge that is one of several has as many samples as a run has elements, so the levels before it
+ * also sort those. The last takes as few as keep its buckets even, or as one group can sort. */
+uint32_t topsel_size_merge(topsel_rank_job *job, const topsel_limits *limits, uint32_t ways) {
+    topsel_rank_params *params = &job->params;
+    const uint32_t most = most_in_group(job, limits);
+    const bool last = (uint64_t)params->run * ways >= params->length;
+    params->ways = last ? topsel_ceil_div(params->length, params->run) : ways;
+    params->span = params->ways * params->run;
+    const double share = 2.0 * (double)params->rows * params->length / limits->compute_units;
+    const double wanted = TOPSEL_MIN(TOPSEL_MAX(share, TOPSEL_SORT_MIN_BUCKET), TOPSEL_SORT_BUCKET);
+    uint32_t capacity =
+        topsel_ceil_pow2(TOPSEL_MAX((uint32_t)wanted, TOPSEL_SORT_PART * params->ways));
+    capacity = TOPSEL_MIN(capacity, most);
+    const double margin = TOPSEL_SORT_MARGIN_TENTHS / 10.0 * deviation(params->ways);
+    uint32_t step = ways;
+    if (last) {
+        step = TOPSEL_MAX((uint32_t)(capacity / (margin * TOPSEL_SORT_MARGINS)), least_step(most));
+        const uint32_t at_once = topsel_ceil_div(params->length, most);
+        step = (at_once <= 3 * step ? TOPSEL_MAX(at_once, step) : step) | 1;
+    }
+    if (margin * step > capacity * (TOPSEL_SORT_DOUBLING_PERCENT / 100.0))
+        capacity = TOPSEL_MIN(2 * capacity, most);
+    params->sample_step = step;
+    params->sample_pitch = topsel_ceil_div(params->length, step);
+    params->samples = last ? params->sample_pitch : params->run;
+    params->bucket_samples =
+        (uint32_t)ceil(TOPSEL_MAX(capacity - margin * step, capacity / 2.0) / step);
+    params->merge_buckets = topsel_ceil_div(params->samples, params->bucket_samples);
+    params->buckets = params->length / params->span * params->merge_buckets +
+                      topsel_ceil_div(params->length % params->span, step * params->bucket_samples);
+    return capacity;
+}
+
+/* Samples, and samples of those, each take two lists. A bucket is at least half full, and has a cut
+ * for each part. */
+uint64_t topsel_merge_scratch(const topsel_rank_job *job, const topsel_limits *limits) {
+    const uint32_t most = most_in_group(job, limits), item_bytes = 8 * job->item_words;
+    const double cuts = 4.0 * TOPSEL_MAX(2.0 / TOPSEL_SORT_PART, 2.0 * most_ways(most) / most);
+    const double per_element = 2.0 * item_bytes / (least_step(most) - 1) + cuts * 17 / 16;
+    return ((uint64_t)(per_element * job->params.length) / 8 + 64) * 8;
+}

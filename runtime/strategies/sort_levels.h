@@ -1,0 +1,27 @@
+/* The shape of a merge sort: how long its tiles are, and how its merges divide into buckets. */
+#ifndef TOPSEL_SORT_LEVELS_H
+#define TOPSEL_SORT_LEVELS_H
+
+#include "hands.h"
+
+typedef struct {
+    uint32_t tile;
+    uint32_t merges; /* levels of them */
+    uint32_t ways;   /* of each level */
+    bool finishes;   /* the last level merges all that is left, however many ways that is */
+} topsel_sort_levels;
+
+/* A merge's own local memory. Tiles leave room for it, so that one longest piece serves both. */
+uint32_t topsel_merge_bytes(const topsel_rank_params *params);
+
+/* The fewest levels for the job's length. */
+topsel_sort_levels topsel_levels_for(const topsel_rank_job *job, const topsel_limits *limits,
+                                     uint32_t chunk);
+
+/* Sets all that a merge of the job's runs is told, and returns the capacity of its groups. */
+uint32_t topsel_size_merge(topsel_rank_job *job, const topsel_limits *limits, uint32_t ways);
+
+/* Bytes for the samples and cuts of any one row that is no longer than the job's. */
+uint64_t topsel_merge_scratch(const topsel_rank_job *job, const topsel_limits *limits);
+
+#endif

@@ -1,0 +1,188 @@
+/* A team ranks a row in its hands, or what reaches a sampled bound if the row is longer. It also
+ * finishes the lists of other strategies. Where a few long rows would leave the device idle, a
+ * first launch takes the k best of each piece. */
+#include "hands.h"
+#include "sample.h"
+#include "select.h"
+
+static uint32_t own_bytes(const topsel_rank_params *params) {
+    return 4 + 4 * params->group_rows * topsel_pool_pitch(params);
+}
+
+static uint32_t capacity(const topsel_rank_job *job, const topsel_limits *limits, uint32_t chunk,
+                         bool pooled) {
+    topsel_rank_job trial = *job;
+    trial.params.pooled = pooled;
+    return topsel_most_in_hands(&trial, limits, chunk, own_bytes);
+}
+
+/* A full pool makes room by dropping all but k. */
+static uint32_t least_pool(uint32_t keep) {
+    return keep + keep / 3 + TOPSEL_FUNNEL_MIN_POOL;
+}
+
+typedef struct {
+    uint32_t piece, samples; /* no samples if the row is ranked whole */
+    double usual;            /* items that are ranked last */
+} funnel_shape;
+
+/* For a source that usually has `length` elements in each piece, and never more than `most`. */
+static funnel_shape shape_for(const topsel_rank_job *job, const topsel_limits *limits,
+                              uint32_t chunk, uint32_t length, uint32_t most) {
+    const uint32_t keep = job->params.keep, room = capacity(job, limits, chunk, true);
+    if (least_pool(keep) > room)
+        return (funnel_shape){most, 0, length};
+    /* This balances the samples against the elements that they let through. */
+    const double balanced = sqrt(4.0 * length) + cbrt(4.0 * keep * length);
+    const uint32_t samples = TOPSEL_MIN(
+        topsel_ceil_pow2((uint32_t)(balanced * (TOPSEL_FUNNEL_SAMPLE_PERCENT / 100.0)) + 1), room);
+    const uint32_t stratum = TOPSEL_MAX(length / samples, 1U),
+                   place = topsel_samples_for(keep, stratum);
+    const double usual = TOPSEL_MIN((double)place * stratum, length);
+    const double needed =
+        TOPSEL_MAX(usual * (1 + 3 / sqrt(place)), TOPSEL_MAX(samples, least_pool(keep)));
+    const uint32_t pool = TOPSEL_MIN(topsel_ceil_pow2((uint32_t)TOPSEL_MIN(needed, room)), room);
+    const bool idle =
+        job->params.rows * job->params.workers <= (uint64_t)chunk * limits->compute_units;
+    const bool whole =
+        length <= (idle ? TOPSEL_FUNNEL_IDLE_WHOLE : pool * (TOPSEL_FUNNEL_WHOLE_PERCENT / 100.0));
+    if (whole && most == length && most <= capacity(job, limits, chunk, false))
+        return (funnel_shape){most, 0, length};
+    if (whole && most > length) {
+        const uint32_t piece =
+            TOPSEL_MIN(TOPSEL_MAX(topsel_ceil_pow2(length + length / 2), pool), room);
+        return (funnel_shape){piece, samples, length <= piece ? length : usual};
+    }
+    return (funnel_shape){pool, samples, usual};
+}
+
+/* For a job that has its workers. The teams that stream are as large as stay resident together. */
+static topsel_status launch(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,
+                            uint32_t length, uint32_t most) {
+    topsel_rank_params *params = &job->params;
+    const topsel_limits *limits = schedule->limits;
+    const funnel_shape shape = shape_for(job, limits, chunk, length, most);
+    const uint64_t resident = (uint64_t)limits->compute_units * TOPSEL_FUNNEL_RESIDENT_ITEMS /
+                              (params->rows * params->workers);
+    const uint32_t useful = length > shape.piece ? length / TOPSEL_FUNNEL_MIN_KEYS : 0;
+    const uint32_t team = topsel_ceil_pow2((uint32_t)TOPSEL_MIN(resident, useful) / 2 + 1);
+    params->samples = shape.samples;
+    params->pooled = shape.samples > 0;
+    params->run = most;
+    params->in_order = job->sorted && params->workers == 1;
+    const uint32_t bytes =
+        topsel_seat_hands(job, limits, chunk, TOPSEL_MAX(shape.piece, 1U), team, own_bytes);
+    params->vectors = TOPSEL_MIN(topsel_ceil_div(most, TOPSEL_VECTOR << params->team_shift),
+                                 topsel_held(job) / TOPSEL_VECTOR);
+    return topsel_rank_launch(schedule, job, &topsel_kernel_topk_funnel, topsel_held(job), bytes);
+}
+
+static double launch_cost(topsel_rank_job job, const topsel_limits *limits, uint32_t chunk,
+                          uint32_t workers, uint32_t length, uint32_t most) {
+    job.params.workers = workers;
+    const funnel_shape shape = shape_for(&job, limits, chunk, length, most);
+    const double teams = (double)job.params.rows * workers,
+                 reading = length * topsel_read_cost(&job, chunk);
+    double work = topsel_hands_cost(&job, shape.usual, job.params.keep), waits = 1;
+    if (length > shape.piece) {
+        work += topsel_hands_cost(&job, shape.samples, 0) +
+                (double)shape.samples * TOPSEL_DRAW_COST + length * topsel_scan_cost(&job);
+        waits = 2;
+    }
+    return topsel_launch_cost(limits, teams / chunk, chunk * work, chunk * reading) +
+           waits * TOPSEL_HANDS_WAIT_COST;
+}
+
+static bool can_finish(const topsel_rank_job *job, const topsel_limits *limits) {
+    return least_pool(job->planned_keep) <= capacity(job, limits, 1, true);
+}
+
+/* A list with a count may give way to the row itself. */
+static uint32_t most_listed(const topsel_rank_job *job, uint32_t length) {
+    return job->params.sieved ? TOPSEL_MAX(job->params.length, length + 1) : length;
+}
+
+topsel_status topsel_finish_list(topsel_schedule *schedule, topsel_rank_job *job, uint32_t length) {
+    job->params.workers = 1;
+    return can_finish(job, schedule->limits)
+               ? launch(schedule, job, 1, length, most_listed(job, length))
+               : topsel_finish_in_teams(schedule, job, 1, length);
+}
+
+double topsel_list_cost(const topsel_rank_job *job, const topsel_limits *limits, uint32_t length) {
+    return can_finish(job, limits)
+               ? launch_cost(*job, limits, 1, 1, length, most_listed(job, length))
+               : topsel_teams_cost(job, limits, 1, length);
+}
+
+/* Of the least that will do: a pool, or the whole piece. */
+static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_limits *limits,
+                            uint32_t chunk, uint32_t piece) {
+    topsel_rank_job job = *(const topsel_rank_job *)problem->job;
+    job.params.pooled = least_pool(job.params.keep) <= capacity(&job, limits, chunk, true);
+    if (!job.params.pooled && piece > capacity(&job, limits, chunk, false))
+        return TOPSEL_NEVER_FITS;
+    return topsel_hands_bytes(&job, limits, chunk,
+                              job.params.pooled ? least_pool(job.params.keep) : piece, own_bytes);
+}
+
+static uint32_t least_piece(const topsel_rank_job *job, uint32_t chunk) {
+    return TOPSEL_MAX(TOPSEL_FUNNEL_MIN_PIECE / chunk, TOPSEL_FUNNEL_MIN_SHARE * job->params.keep);
+}
+
+static bool is_worth_splitting(const topsel_rank_job *job, uint32_t chunk) {
+    return job->params.length > TOPSEL_FUNNEL_WHOLE_ROW / chunk / job->item_words;
+}
+
+static topsel_tiling_problem problem(const void *any, const topsel_limits *limits) {
+    const topsel_rank_job *job = any;
+    topsel_tiling_problem result = topsel_rank_problem(job);
+    const uint32_t chunk = topsel_chunk_rows(job, 8);
+    if (can_finish(job, limits) && is_worth_splitting(job, chunk))
+        result.min_piece = least_piece(job, chunk);
+    result.local_bytes = local_bytes;
+    return result;
+}
+
+static double cost(const void *any, const topsel_tiling *tiling, const topsel_limits *limits) {
+    topsel_rank_job job = *(const topsel_rank_job *)any;
+    const double first = launch_cost(job, limits, topsel_ceil_pow2(tiling->chunk), tiling->splits,
+                                     tiling->piece, tiling->piece);
+    if (tiling->splits == 1)
+        return first;
+    const uint32_t listed = tiling->splits * job.params.keep;
+    const double memory = topsel_workspace_cost(&job, listed);
+    topsel_read_list(&job);
+    return first + topsel_list_cost(&job, limits, listed) + memory;
+}
+
+/* A run with fewer rows may split each more often, in the same workspace. */
+static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {
+    topsel_rank_job step = *(const topsel_rank_job *)job;
+    topsel_rank_params *params = &step.params;
+    const uint32_t chunk = topsel_chunk_rows(&step, tiling->chunk);
+    uint32_t piece = params->length;
+    if (tiling->splits > 1) {
+        const uint64_t splits =
+            TOPSEL_MIN(tiling->splits * step.planned_rows / params->rows, INT32_MAX / params->keep);
+        TOPSEL_TRY(topsel_write_list(schedule, &step, (uint32_t)splits * params->keep));
+        if (is_worth_splitting(&step, topsel_chunk_rows(&step, 8)))
+            piece = TOPSEL_MAX((uint32_t)topsel_ceil_div64(piece, splits),
+                               TOPSEL_MIN(least_piece(&step, chunk), tiling->piece));
+        piece = topsel_ceil_div(piece, TOPSEL_VECTOR) * TOPSEL_VECTOR;
+    }
+    params->workers = topsel_ceil_div(params->length, piece);
+    params->to_items = params->workers > 1;
+    params->room = params->workers * params->keep;
+    TOPSEL_TRY(launch(schedule, &step, chunk, piece, piece));
+    if (params->workers == 1)
+        return TOPSEL_OK;
+    topsel_read_list(&step);
+    return topsel_finish_list(schedule, &step, params->listed);
+}
+
+const topsel_strategy topsel_topk_funnel = {.name = "topk_funnel",
+                                            .task = TOPSEL_TASK_TOPK,
+                                            .problem = problem,
+                                            .cost = cost,
+                                            .schedule = run};
