@@ -22,10 +22,6 @@ class BoxCase(Case):
     @abstractmethod
     def expect(self, options: Any, inputs: list[Any], like: list[Any]) -> list[Any]: ...
 
-    @abstractmethod
-    def with_torchvision(self, *tensors: Any) -> Any:
-        """The same steps in eager PyTorch."""
-
     def verify(self, call: Call, inputs: list[Any], outputs: list[Any]) -> bool:
         self._expected = self._expected or self.expect(call.options, inputs, outputs)
         return all(a.tobytes() == b.tobytes() for a, b in zip(self._expected, outputs, strict=True))
@@ -33,8 +29,10 @@ class BoxCase(Case):
     def time_peers(
         self, device: Device, inputs: list[Any], copies: Copies
     ) -> Iterator[tuple[str, float]]:
-        if torchvision and (place := where(device)):
-            yield time_torch("torchvision", self.with_torchvision, inputs, place, synchronises=True)
+        """A case may have `with_torchvision`: the same steps in eager PyTorch."""
+        steps = getattr(self, "with_torchvision", None)
+        if steps and torchvision and (place := where(device)):
+            yield time_torch("torchvision", steps, inputs, place, synchronises=True)
 
 
 @dataclass
@@ -121,10 +119,12 @@ class Pillars(Detection):
     width: int
     height: int
     objects: int
+    threshold: float = 0.5
 
     @property
     def name(self) -> str:
-        return f"pointpillars-apollo {self.width * self.height * 6} anchors"
+        anchors = self.width * self.height * 6
+        return f"pointpillars-apollo {anchors} anchors{', all pass' * (self.threshold == 0)}"
 
     def make_inputs(self) -> list[Any]:
         rng = np.random.default_rng(self.seed)
@@ -132,11 +132,12 @@ class Pillars(Detection):
 
     def plan(self, context: Any, layouts: list[Any]) -> Call:
         names = ["scores", "boxes", "directions", "anchors"]
-        return _head.detect(context, layouts, names, "pointpillars-apollo", (("max_out", 4096),))
+        options = ("max_out", 4096), ("score_threshold", self.threshold)
+        return _head.detect(context, layouts, names, "pointpillars-apollo", options)
 
     def with_torchvision(self, *tensors: Any) -> Any:
         best = tensors[0].amax(1)
-        rows = (best > 0).nonzero()[:, 0]
+        rows = (best.sigmoid() > self.threshold).nonzero()[:, 0]
         t, directions, anchors = (tensor[rows] for tensor in tensors[1:])
         centres = t[:, :2] * anchors[:, 3:5].norm(dim=1, keepdim=True) + anchors[:, :2]
         sizes = t[:, 3:6].exp() * anchors[:, 3:6]

@@ -9,7 +9,7 @@ from topsel._library import TYPES, ffi, lib
 from .devices import native
 
 LATE_OUTPUTS = (None,) * (lib.TOPSEL_MAX_EXTRAS + 2)
-"""The extras, the triples and their total, which no case has."""
+"""The extras, the triples and their total, which NMS lacks."""
 
 
 class HostArray(ctypes.Structure):
@@ -49,5 +49,8 @@ def expected_nms(options: Any, boxes: Any, scores: Any, labels: Any, like: list[
 def expected_detections(head: Any, tensors: list[Any], like: list[Any]) -> list[Any]:
     results = [np.empty_like(output) for output in like]
     buffers = (ctypes.c_void_p * len(tensors))(*(tensor.ctypes.data for tensor in tensors))
-    native("oracle").oracle_detect(address(head), buffers, pointers(*results, *LATE_OUTPUTS))
+    late = iter(results[6:])
+    extras = [next(late) if channels else None for channels in head.extra_channels]
+    outputs = pointers(*results[:6], *extras, next(late, None), next(late, None))
+    native("oracle").oracle_detect(address(head), buffers, outputs)
     return results

@@ -52,8 +52,9 @@ enum {
     TOPSEL_RESULT_SIZES_IN, /* of each ranking */
     TOPSEL_RESULT_SIZES_OUT,
     TOPSEL_RESULT_TABLE,
-    TOPSEL_RESULT_SHAPES, /* the step's scratch, with the next */
+    TOPSEL_RESULT_SHAPES, /* the step's scratch, with the next two */
     TOPSEL_RESULT_WORDS,
+    TOPSEL_RESULT_WINDOW,
     TOPSEL_RESULT_BUFFERS
 };
 
@@ -73,8 +74,20 @@ typedef struct {
     float sigma, floor; /* a sigma of 0 makes the soft rule linear */
 } topsel_step_params;
 
+/* A window is a stretch of each ranking whose pairs the whole device compares. See window.h. */
+typedef struct {
+    uint32_t size;     /* 0 if the step has no windows */
+    uint32_t base;     /* its first place */
+    uint32_t followed; /* by another window of the same step */
+    uint32_t unsorted; /* the list is no longer than the window, and is still in no order */
+    uint32_t vectors;  /* that hold one image's lists of rivals */
+    uint32_t queue;    /* pairs that a group can put by for the exact test */
+    uint32_t team;     /* work-items that share a search of the kept boxes */
+} topsel_window_params;
+
 typedef struct {
     topsel_strides strides[TOPSEL_RESULT_TENSORS];
+    topsel_window_params window;
     topsel_step_params step;
     uint32_t capacity, item_words, box_width;
     uint32_t max_in, most_kept; /* of each ranking, before the step and after it */
@@ -84,6 +97,7 @@ typedef struct {
     float letterbox_scale;
     int32_t letterbox_zero_point;
     uint32_t workers; /* groups for each image */
+    uint32_t room;    /* shapes that the scratch holds for each image */
     uint32_t block;   /* boxes that greedy NMS settles at a time: a multiple of 32 */
 } topsel_result_params;
 
@@ -100,20 +114,69 @@ typedef struct {
     uint32_t lowest, highest;
 } topsel_size_levels;
 
+/* What a window leaves for the next. */
+typedef struct TOPSEL_ALIGNED(16) {
+    topsel_size_levels levels;
+    uint32_t kept;
+} topsel_progress;
+
+enum {
+    TOPSEL_BAND = 8,          /* members of a window that a group compares with the rest */
+    TOPSEL_BAND_COLUMNS = 4,  /* of those others, for each work-item at a time */
+    TOPSEL_VECTOR_RIVALS = 8, /* 16-bit numbers in a vector */
+    TOPSEL_WINDOW_SHARE = 16, /* members for each work-item that settles a window */
+    TOPSEL_LONGEST_WINDOW = 16384
+};
+
 typedef struct {
-    uint32_t shapes, conflicts, kept, dropped, levels, scan, bytes;
+    uint32_t cores, numbers, summaries, lists, bytes;
+} topsel_window_layout;
+
+/* One image's part of the workspace, which starts with its progress. */
+TOPSEL_FUNC topsel_window_layout topsel_lay_window(uint32_t size, uint32_t vectors) {
+    topsel_window_layout layout = {0, 0, 0, 0, (uint32_t)sizeof(topsel_progress)};
+    layout.cores = topsel_arena_take(&layout.bytes, size * (uint32_t)sizeof(topsel_bounds));
+    layout.numbers = topsel_arena_take(&layout.bytes, size * 4);
+    layout.summaries = topsel_arena_take(&layout.bytes, size * 4);
+    layout.lists = topsel_arena_take(&layout.bytes, vectors * 16);
+    return layout;
+}
+
+/* The size levels, then a word for each member that the group lines up at a time. */
+TOPSEL_FUNC uint32_t topsel_line_up_bytes(uint32_t group_size) {
+    return (uint32_t)sizeof(topsel_size_levels) + group_size * 4;
+}
+
+/* The queue follows this in local memory. */
+typedef struct {
+    uint32_t rivals[TOPSEL_BAND], best_rival[TOPSEL_BAND], queued;
+} topsel_band_facts;
+
+typedef struct {
+    uint32_t doubtful, first_open;
+    uint32_t changed, waiting; /* the latest round in which a member was settled; was not */
+} topsel_settle_facts;
+
+typedef struct {
+    uint32_t levels, scan, facts, states, members, shapes, conflicts, kept, dropped, bytes;
 } topsel_wave_arena;
 
-/* Fast NMS has no block. */
-TOPSEL_FUNC topsel_wave_arena topsel_wave_layout(uint32_t block, uint32_t group_size) {
+/* A window is settled before any block, so they share their room. Fast NMS needs neither. */
+TOPSEL_FUNC topsel_wave_arena topsel_wave_layout(uint32_t block, uint32_t window,
+                                                 uint32_t group_size) {
     const uint32_t words = topsel_ceil_div(block, 32);
-    topsel_wave_arena arena = {0, 0, 0, 0, 0, 0, 0};
+    topsel_wave_arena arena = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+    arena.levels = topsel_arena_take(&arena.bytes, (uint32_t)sizeof(topsel_size_levels));
+    arena.facts = topsel_arena_take(&arena.bytes, (uint32_t)sizeof(topsel_settle_facts));
+    arena.scan = topsel_arena_take(&arena.bytes, topsel_scan_bytes(group_size));
+    uint32_t window_end = arena.bytes;
+    arena.states = topsel_arena_take(&window_end, window);
+    arena.members = topsel_arena_take(&window_end, window * 2);
     arena.shapes = topsel_arena_take(&arena.bytes, block * (uint32_t)sizeof(topsel_shape));
     arena.conflicts = topsel_arena_take(&arena.bytes, block * words * 4);
     arena.kept = topsel_arena_take(&arena.bytes, words * 4);
     arena.dropped = topsel_arena_take(&arena.bytes, words * 4);
-    arena.levels = topsel_arena_take(&arena.bytes, (uint32_t)sizeof(topsel_size_levels));
-    arena.scan = topsel_arena_take(&arena.bytes, topsel_scan_bytes(group_size));
+    arena.bytes = TOPSEL_MAX(arena.bytes, window_end);
     return arena;
 }
 

@@ -2,12 +2,12 @@
  *
  * The group takes the ranked candidates a wave at a time, one for each work-item. Boxes kept in
  * earlier waves thin the wave through a spatial index. The best survivors then form a block that
- * is settled from its own small conflict matrix, and the boxes it keeps thin the rest. */
+ * is settled from its own small conflict matrix, and the boxes it keeps thin the rest.
+ * Where the step has windows, the waves take only what those leave. */
 #ifndef TOPSEL_GREEDY_H
 #define TOPSEL_GREEDY_H
 
-#include "collectives.h"
-#include "kept_index.h"
+#include "settle.h"
 
 typedef struct {
     TOPSEL_LOCAL topsel_shape *shapes;
@@ -98,22 +98,22 @@ TOPSEL_FUNC uint32_t topsel_kept_among(const topsel_block *block, uint32_t membe
     return count;
 }
 
-/* Moves the kept candidates to the front of the ranking, and returns how many there are. */
-TOPSEL_FUNC uint32_t topsel_suppress_greedy(const topsel_ranking *ranking, uint32_t most_kept,
-                                            const topsel_step_params *step, topsel_pointer table,
-                                            const topsel_block *block,
+/* Moves the kept candidates among places [begin, end) up to the `kept` at the front of the ranking,
+ * and returns how many there then are. They all enter the index if `more` places follow. */
+TOPSEL_FUNC uint32_t topsel_suppress_greedy(const topsel_ranking *ranking, uint32_t begin,
+                                            uint32_t end, bool more, uint32_t kept,
+                                            uint32_t most_kept, const topsel_step_params *step,
+                                            topsel_pointer table, const topsel_block *block,
                                             const topsel_kept_index *index,
                                             TOPSEL_LOCAL uint32_t *scan) {
-    const uint32_t count = ranking->size;
-    uint32_t kept = 0;
-    for (uint32_t base = 0; base < count && kept < most_kept; base += TOPSEL_GROUP_SIZE) {
+    for (uint32_t base = begin; base < end && kept < most_kept; base += TOPSEL_GROUP_SIZE) {
         const uint64_t number =
-            *topsel_ranked(ranking, TOPSEL_MIN(base + TOPSEL_LOCAL_ID, count - 1));
+            *topsel_ranked(ranking, TOPSEL_MIN(base + TOPSEL_LOCAL_ID, end - 1));
         topsel_overlap_rule rule;
         const topsel_shape shape =
             topsel_candidate_shape(step, table, ranking->records + (uint32_t)number, &rule);
-        bool alive = base + TOPSEL_LOCAL_ID < count &&
-                     !(kept && topsel_index_conflicts(index, kept, false, &shape, rule));
+        bool alive = base + TOPSEL_LOCAL_ID < end &&
+                     !(kept && topsel_index_conflicts(index, kept, false, &shape, rule, 0, 1));
         topsel_barrier_global();
         topsel_prefix queue = topsel_group_scan(TOPSEL_SCAN_SUM, alive, scan);
         while (queue.total && kept < most_kept) {
@@ -130,7 +130,7 @@ TOPSEL_FUNC uint32_t topsel_suppress_greedy(const topsel_ranking *ranking, uint3
                 block->shapes[place] = shape;
                 if (kept + place < most_kept) {
                     *topsel_ranked(ranking, kept + place) = number;
-                    if (base + TOPSEL_GROUP_SIZE < count)
+                    if (more || base + TOPSEL_GROUP_SIZE < end)
                         topsel_index_add(index, kept + place, &shape, rule);
                 }
             }
@@ -158,7 +158,8 @@ TOPSEL_FUNC void topsel_greedy_step(const topsel_result_params *params,
                                     const topsel_step_params *step,
                                     const topsel_result_buffers *buffers,
                                     TOPSEL_LOCAL uint8_t *local_memory) {
-    const topsel_wave_arena arena = topsel_wave_layout(params->block, TOPSEL_GROUP_SIZE);
+    const topsel_wave_arena arena =
+        topsel_wave_layout(params->block, params->window.size, TOPSEL_GROUP_SIZE);
     const topsel_ranking ranking = topsel_begin_step(params, buffers, TOPSEL_GROUP_ID);
     const topsel_block block = {TOPSEL_AS_LOCAL(topsel_shape, local_memory + arena.shapes),
                                 TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.conflicts),
@@ -166,11 +167,40 @@ TOPSEL_FUNC void topsel_greedy_step(const topsel_result_params *params,
                                 TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.dropped),
                                 params->block};
     const topsel_kept_index index =
-        topsel_new_index(buffers, &ranking, params->most_kept, local_memory + arena.levels);
-    const uint32_t kept = topsel_suppress_greedy(
-        &ranking, params->most_kept, step, buffers->at[TOPSEL_RESULT_TABLE], &block, &index,
-        TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.scan));
-    topsel_end_step(params, buffers, &ranking, kept, TOPSEL_LOCAL_ID, TOPSEL_GROUP_SIZE);
+        topsel_open_index(params, buffers, &ranking, local_memory + arena.levels);
+    const topsel_window window = topsel_open_window(params, buffers, &ranking);
+    const topsel_pointer table = buffers->at[TOPSEL_RESULT_TABLE];
+    const topsel_survivors survivors = topsel_settle_window(&window, &arena, local_memory);
+    uint32_t kept = TOPSEL_MIN(window.kept + survivors.settled, params->most_kept);
+    const uint32_t rest = params->window.base + params->window.size;
+    const bool more = rest < ranking.size;
+    const bool searched = kept < params->most_kept && (more || survivors.settled < survivors.count);
+    topsel_rank_survivors(&window, &ranking, survivors.count,
+                          TOPSEL_AS_LOCAL(uint16_t, local_memory + arena.members));
+    if (searched) {
+        if (params->window.base)
+            TOPSEL_COPY_LEVELS(TOPSEL_AS_LOCAL, index.levels, TOPSEL_AS, &window.progress->levels);
+        else
+            topsel_empty_index(&index);
+    }
+    topsel_barrier_global();
+    topsel_index_survivors(&window, &index, step, table, searched ? survivors.settled : 0,
+                           TOPSEL_AS_LOCAL(uint16_t, local_memory + arena.members));
+    /* First what the window left open, then all after the last window. */
+    const uint32_t passes = searched ? 2 - params->window.followed : 0;
+    TOPSEL_NO_UNROLL
+    for (uint32_t pass = 0; pass < passes; ++pass)
+        kept = topsel_suppress_greedy(&ranking, pass ? rest : kept,
+                                      pass ? ranking.size : window.kept + survivors.count,
+                                      more && !pass, kept, params->most_kept, step, table, &block,
+                                      &index, TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.scan));
+    if (!params->window.followed) {
+        topsel_end_step(params, buffers, &ranking, kept, TOPSEL_LOCAL_ID, TOPSEL_GROUP_SIZE);
+    } else {
+        TOPSEL_COPY_LEVELS(TOPSEL_AS, &window.progress->levels, TOPSEL_AS_LOCAL, index.levels);
+        if (TOPSEL_LOCAL_ID == TOPSEL_GROUP_SIZE - 1)
+            window.progress->kept = kept;
+    }
 }
 
 #endif

@@ -18,11 +18,12 @@ typedef struct {
     uint32_t bucket_mask;
 } topsel_kept_index;
 
-/* An empty index in the step's scratch, which has `room` for each image. It needs a global barrier
- * before it is used. */
-TOPSEL_FUNC topsel_kept_index topsel_new_index(const topsel_result_buffers *buffers,
-                                               const topsel_ranking *ranking, uint32_t room,
-                                               TOPSEL_LOCAL uint8_t *levels) {
+/* The index in the step's scratch. */
+TOPSEL_FUNC topsel_kept_index topsel_open_index(const topsel_result_params *params,
+                                                const topsel_result_buffers *buffers,
+                                                const topsel_ranking *ranking,
+                                                TOPSEL_LOCAL uint8_t *levels) {
+    const uint32_t room = params->room;
     TOPSEL_GLOBAL uint32_t *links = TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RESULT_WORDS]) +
                                     ranking->image * topsel_link_words(room);
     const topsel_kept_index index = {TOPSEL_AS(topsel_shape, buffers->at[TOPSEL_RESULT_SHAPES]) +
@@ -30,18 +31,28 @@ TOPSEL_FUNC topsel_kept_index topsel_new_index(const topsel_result_buffers *buff
                                      links, links + room,
                                      TOPSEL_AS_LOCAL(topsel_size_levels, levels),
                                      topsel_ceil_pow2(TOPSEL_MIN(ranking->size, room)) - 1};
-    for (uint32_t i = TOPSEL_LOCAL_ID; i <= index.bucket_mask; i += TOPSEL_GROUP_SIZE)
-        index.buckets[i] = TOPSEL_NO_LINK;
-    if (TOPSEL_LOCAL_ID < TOPSEL_SIZE_LEVELS) {
-        index.levels->least_area[TOPSEL_LOCAL_ID] = TOPSEL_INFINITY_BITS;
-        index.levels->most_area[TOPSEL_LOCAL_ID] = 0;
-    }
-    if (TOPSEL_LOCAL_ID == 0) {
-        index.levels->lowest = TOPSEL_SIZE_LEVELS;
-        index.levels->highest = 0;
-    }
     return index;
 }
+
+/* Needs a global barrier after it. */
+TOPSEL_FUNC void topsel_empty_index(const topsel_kept_index *index) {
+    for (uint32_t i = TOPSEL_LOCAL_ID; i <= index->bucket_mask; i += TOPSEL_GROUP_SIZE)
+        index->buckets[i] = TOPSEL_NO_LINK;
+    if (TOPSEL_LOCAL_ID < TOPSEL_SIZE_LEVELS) {
+        index->levels->least_area[TOPSEL_LOCAL_ID] = TOPSEL_INFINITY_BITS;
+        index->levels->most_area[TOPSEL_LOCAL_ID] = 0;
+    }
+    if (TOPSEL_LOCAL_ID == 0) {
+        index->levels->lowest = TOPSEL_SIZE_LEVELS;
+        index->levels->highest = 0;
+    }
+}
+
+/* Between local and global memory, either way. */
+#define TOPSEL_COPY_LEVELS(to_space, to, from_space, from)                                         \
+    for (uint32_t word = TOPSEL_LOCAL_ID; word < sizeof(topsel_size_levels) / 4;                   \
+         word += TOPSEL_GROUP_SIZE)                                                                \
+    to_space(uint32_t, to)[word] = from_space(uint32_t, from)[word]
 
 TOPSEL_FUNC float topsel_level_side(uint32_t level) {
     return topsel_pow2((int32_t)level - TOPSEL_LEVEL_BIAS);
@@ -94,13 +105,15 @@ TOPSEL_FUNC bool topsel_level_matters(const topsel_kept_index *index, uint32_t l
            !(area < ratio * topsel_bits_float(index->levels->least_area[level]));
 }
 
-/* The part of a shape's bounds that every box in conflict with it meets. An upright IoU above the
- * threshold covers more than that share of each side; the slack covers rounding. */
-TOPSEL_FUNC topsel_bounds topsel_core_bounds(const topsel_shape *shape, topsel_overlap_rule rule) {
+/* An upright IoU above the threshold covers more than that share of each side of both boxes. So
+ * their bounds still meet once they have lost two shares that add up to it; the slack covers
+ * rounding. */
+TOPSEL_FUNC topsel_bounds topsel_core_bounds(const topsel_shape *shape, topsel_overlap_rule rule,
+                                             float share) {
     topsel_bounds core = shape->bounds;
     if (rule.measure == TOPSEL_BY_UPRIGHT_IOU && rule.pixel_offset == 0.0F) {
-        const float share = TOPSEL_MIN(rule.threshold, 0.5F) * 0.99F;
-        const float x = (core.x2 - core.x1) * share, y = (core.y2 - core.y1) * share;
+        const float x = (core.x2 - core.x1) * (share * 0.99F);
+        const float y = (core.y2 - core.y1) * (share * 0.99F);
         core.x1 += x;
         core.y1 += y;
         core.x2 -= x;
@@ -109,12 +122,18 @@ TOPSEL_FUNC topsel_bounds topsel_core_bounds(const topsel_shape *shape, topsel_o
     return core;
 }
 
+/* The members of a team take a search's cells in turn. */
+typedef struct {
+    uint32_t member, size;
+} topsel_search_team;
+
 /* A search in progress. It reads all the kept boxes in turn once that is less work than a level's
  * cells would be. */
 typedef struct {
     topsel_bounds core;
-    uint32_t level, next_level, link;
-    int32_t x, y, first_x, last_x, last_y;
+    topsel_search_team team;
+    uint32_t next_level, link, cell, cells, width;
+    int32_t first_x, first_y;
     bool linear;
 } topsel_search;
 
@@ -122,12 +141,7 @@ typedef struct {
 TOPSEL_FUNC bool topsel_search_advance(const topsel_kept_index *index, uint32_t kept,
                                        const topsel_shape *shape, topsel_overlap_rule rule,
                                        topsel_search *search) {
-    if (search->x < search->last_x) {
-        ++search->x;
-    } else if (search->y < search->last_y) {
-        search->x = search->first_x;
-        ++search->y;
-    } else {
+    while (search->cell >= search->cells) {
         const float area = topsel_shape_area(shape, rule);
         uint32_t level = search->next_level;
         while (level <= index->levels->highest && !topsel_level_matters(index, level, area, rule))
@@ -135,21 +149,25 @@ TOPSEL_FUNC bool topsel_search_advance(const topsel_kept_index *index, uint32_t 
         if (search->linear || level > index->levels->highest)
             return false;
         const float side = topsel_level_side(level);
-        search->level = level;
         search->next_level = level + 1;
-        search->x = search->first_x = topsel_level_cell(search->core.x1 - side, level);
-        search->y = topsel_level_cell(search->core.y1 - side, level);
-        search->last_x = topsel_level_cell(search->core.x2, level);
-        search->last_y = topsel_level_cell(search->core.y2, level);
-        if ((int64_t)(search->last_x - search->x + 1) * (search->last_y - search->y + 1) > kept) {
-            search->linear = true;
-            search->last_x = search->x;
-            search->last_y = search->y;
-        }
+        search->first_x = topsel_level_cell(search->core.x1 - side, level);
+        search->first_y = topsel_level_cell(search->core.y1 - side, level);
+        search->width = (uint32_t)(topsel_level_cell(search->core.x2, level) - search->first_x + 1);
+        const uint64_t cells =
+            (uint64_t)search->width *
+            (uint32_t)(topsel_level_cell(search->core.y2, level) - search->first_y + 1);
+        search->linear = cells > kept;
+        search->cell = search->linear ? search->team.member : search->cell - search->cells;
+        search->cells = search->linear ? TOPSEL_MIN(search->team.size, kept) : (uint32_t)cells;
     }
-    search->link = search->linear
-                       ? kept - 1
-                       : *topsel_bucket(index, shape->group, search->level, search->x, search->y);
+    const uint32_t line = search->cell / search->width;
+    search->link =
+        search->linear
+            ? kept - 1 - search->cell
+            : *topsel_bucket(index, shape->group, search->next_level - 1,
+                             search->first_x + (int32_t)(search->cell - line * search->width),
+                             search->first_y + (int32_t)line);
+    search->cell += search->team.size;
     return true;
 }
 
@@ -162,7 +180,9 @@ TOPSEL_FUNC uint32_t topsel_search_next(const topsel_kept_index *index, uint32_t
                                        topsel_search_advance(index, kept, shape, rule, search))) {
         const uint32_t place = search->link;
         if (place != TOPSEL_NO_LINK) {
-            search->link = search->linear ? place - 1 : index->links[place];
+            const uint32_t step = search->team.size;
+            search->link = search->linear ? (place < step ? TOPSEL_NO_LINK : place - step)
+                                          : index->links[place];
             if (topsel_bounds_meet(index->shapes[place].bounds, search->core))
                 found = place;
         }
@@ -170,19 +190,19 @@ TOPSEL_FUNC uint32_t topsel_search_next(const topsel_kept_index *index, uint32_t
     return found;
 }
 
-/* Whether any of the first `kept` boxes conflicts with `shape`; the index holds no others unless
- * `has_later`. Searching and comparing take turns,
- * so that work-items in lock-step do the costly comparison together. */
+/* Whether this member finds that one of the first `kept` boxes conflicts with `shape`; the index
+ * holds no others unless `has_later`. Searching and comparing take turns, so that work-items in
+ * lock-step do the costly comparison together. */
 TOPSEL_FUNC bool topsel_index_conflicts(const topsel_kept_index *index, uint32_t kept,
                                         bool has_later, const topsel_shape *shape,
-                                        topsel_overlap_rule rule) {
+                                        topsel_overlap_rule rule, uint32_t member, uint32_t team) {
     if (topsel_shape_is_inert(shape))
         return false;
-    topsel_search search = {topsel_core_bounds(shape, rule),
-                            0,
+    topsel_search search = {topsel_core_bounds(shape, rule, TOPSEL_MIN(rule.threshold, 0.5F)),
+                            {member, team},
                             index->levels->lowest,
                             TOPSEL_NO_LINK,
-                            0,
+                            member,
                             0,
                             0,
                             0,

@@ -10,7 +10,8 @@ typedef struct {
 
 #define TOPSEL_EACH_RESULT_BUFFER(f)                                                               \
     f(boxes), f(scores), f(labels), f(indices), f(count), f(passed), f(letterbox), f(counters),    \
-        f(candidates), f(items), f(sizes_in), f(sizes_out), f(table), f(shapes), f(words)
+        f(candidates), f(items), f(sizes_in), f(sizes_out), f(table), f(shapes), f(words),         \
+        f(window)
 
 #define TOPSEL_RESULT_ARGUMENTS                                                                    \
     TOPSEL_PARAMS(topsel_result_params)                                                            \
@@ -55,39 +56,55 @@ TOPSEL_FUNC void topsel_put(const topsel_result_params *params,
                      bytes, (uint64_t)value);
 }
 
+TOPSEL_FUNC void topsel_put_result(const topsel_result_params *params,
+                                   const topsel_result_buffers *buffers, uint32_t image,
+                                   uint32_t slot, const topsel_candidate *found) {
+    TOPSEL_UNROLL
+    for (uint32_t i = 0; i < TOPSEL_BOX_3D; ++i)
+        if (i < params->box_width)
+            topsel_put(params, buffers, TOPSEL_RESULT_BOXES, image, slot, i, 4,
+                       topsel_float_bits(found->box.at[i]));
+    topsel_put(params, buffers, TOPSEL_RESULT_SCORES, image, slot, 0, 4,
+               topsel_float_bits(found->score));
+    topsel_put(params, buffers, TOPSEL_RESULT_LABELS, image, slot, 0, 4, found->label);
+    topsel_put(params, buffers, TOPSEL_RESULT_INDICES, image, slot, 0, params->index_bytes,
+               found->source);
+}
+
+/* Pads slots first, first + stride, ... */
+TOPSEL_FUNC void topsel_pad_results(const topsel_result_params *params,
+                                    const topsel_result_buffers *buffers, uint32_t image,
+                                    uint32_t first, uint32_t stride) {
+    const topsel_candidate nothing = {0, {{0}}, 0.0F, 0, -1};
+    TOPSEL_NO_UNROLL
+    for (uint32_t slot = first; slot < params->max_out; slot += stride)
+        topsel_put_result(params, buffers, image, slot, &nothing);
+}
+
 /* Fills slots first, first + stride, ... with the first `count` of the ranking, then padding. Only
- * the last step has outputs and slots. */
+ * the last step has outputs and slots, and its first window has padded them all. */
 TOPSEL_FUNC void topsel_end_step(const topsel_result_params *params,
                                  const topsel_result_buffers *buffers,
                                  const topsel_ranking *ranking, uint32_t count, uint32_t first,
                                  uint32_t stride) {
     const uint32_t image = ranking->image;
-    if (first == 0) {
+    if (first == stride - 1) {
         topsel_put(params, buffers, TOPSEL_RESULT_COUNT, image, 0, 0, 4, count);
         topsel_put(params, buffers, TOPSEL_RESULT_PASSED, image, 0, 0, 4,
                    TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RESULT_COUNTERS])[image]);
         if (buffers->at[TOPSEL_RESULT_SIZES_OUT])
             TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RESULT_SIZES_OUT])[image] = count;
     }
-    for (uint32_t slot = first; slot < params->max_out; slot += stride) {
-        topsel_candidate found = {0, {{0}}, 0.0F, 0, -1};
-        if (slot < count) {
-            found = *topsel_ranked_record(ranking, slot);
-            if (buffers->at[TOPSEL_RESULT_LETTERBOX])
-                topsel_undo_letterbox(params, buffers->at[TOPSEL_RESULT_LETTERBOX], image,
-                                      &found.box);
-        }
-        TOPSEL_UNROLL
-        for (uint32_t i = 0; i < TOPSEL_BOX_3D; ++i)
-            if (i < params->box_width)
-                topsel_put(params, buffers, TOPSEL_RESULT_BOXES, image, slot, i, 4,
-                           topsel_float_bits(found.box.at[i]));
-        topsel_put(params, buffers, TOPSEL_RESULT_SCORES, image, slot, 0, 4,
-                   topsel_float_bits(found.score));
-        topsel_put(params, buffers, TOPSEL_RESULT_LABELS, image, slot, 0, 4, found.label);
-        topsel_put(params, buffers, TOPSEL_RESULT_INDICES, image, slot, 0, params->index_bytes,
-                   found.source);
+    uint32_t slot = first;
+    TOPSEL_NO_UNROLL
+    for (; slot < TOPSEL_MIN(count, params->max_out); slot += stride) {
+        topsel_candidate found = *topsel_ranked_record(ranking, slot);
+        if (buffers->at[TOPSEL_RESULT_LETTERBOX])
+            topsel_undo_letterbox(params, buffers->at[TOPSEL_RESULT_LETTERBOX], image, &found.box);
+        topsel_put_result(params, buffers, image, slot, &found);
     }
+    if (!params->window.size)
+        topsel_pad_results(params, buffers, image, slot, stride);
 }
 
 #endif

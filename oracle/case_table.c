@@ -7,7 +7,8 @@
 static const random_check table[] = {
     {"topk_", check_random_topk, 60000},     {"sort_", check_random_sort, 60000},
     {"gather_", check_random_gather, 10000}, {"filter_", check_random_head, 20000},
-    {"nms_", check_random_nms, 5000},        {"iou_", check_random_iou, 200}};
+    {"nms_", check_random_nms, 5000},        {"nms_", check_random_head, 20000},
+    {"iou_", check_random_iou, 200}};
 
 static bool run_cases(test_rig *rig, const random_check *row, uint64_t seed, int count,
                       int shrink) {
@@ -26,14 +27,16 @@ static bool run_cases(test_rig *rig, const random_check *row, uint64_t seed, int
 }
 
 bool check_strategy(test_rig *rig, const char *strategy, uint64_t seed, int count, int shrink) {
-    for (size_t i = 0; i < sizeof table / sizeof *table; ++i) {
+    const topsel_switches switches = rig->switches;
+    bool found = false, good = true;
+    rig->switches.strategy = strategy;
+    for (size_t i = 0; good && i < sizeof table / sizeof *table; ++i) {
         if (strncmp(strategy, table[i].task, strlen(table[i].task)) != 0)
             continue;
-        const topsel_switches switches = rig->switches;
-        rig->switches.strategy = strategy;
-        const bool good = run_cases(rig, &table[i], seed, count, shrink);
-        rig->switches = switches;
-        return good;
+        /* A strategy's later rows get fewer cases. */
+        good = run_cases(rig, &table[i], seed, found ? (count + 2) / 3 : count, shrink);
+        found = true;
     }
-    return rig_fail(rig, "the case table has nothing for %s", strategy);
+    rig->switches = switches;
+    return found ? good : rig_fail(rig, "the case table has nothing for %s", strategy);
 }

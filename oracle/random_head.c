@@ -122,9 +122,15 @@ static void add_segment(test_rig *rig, random_head *made, topsel_segment *segmen
         add_box_views(rig, made, segment);
 }
 
+/* A plan that is forced to a strategy of NMS needs a stage. */
+static bool must_suppress(const test_rig *rig) {
+    return rig->switches.strategy && strncmp(rig->switches.strategy, "nms_", 4) == 0;
+}
+
 static void choose_decoding(test_rig *rig, random_head *made) {
     topsel_head *head = &made->c.head;
-    head->coding = rig_chance(rig, 8) ? TOPSEL_CODING_NONE : (topsel_coding)rig_below(rig, 3);
+    head->coding = rig_chance(rig, 8) && !must_suppress(rig) ? TOPSEL_CODING_NONE
+                                                             : (topsel_coding)rig_below(rig, 3);
     head->prior = (topsel_prior)rig_below(rig, 3);
     head->anchor_form = (topsel_anchor_form)rig_below(rig, 3);
     head->step = (topsel_step)rig_below(rig, 2);
@@ -195,14 +201,14 @@ static void choose_selection(test_rig *rig, random_head *made, int32_t labels, i
     head->max_out = rig_chance(rig, 15) ? TOPSEL_MAX_OUT_ALL : rig_size(rig, size / 10);
     head->index_type = rig_index_type(rig);
     head->layout = rig_chance(rig, 20) ? TOPSEL_LAYOUT_TRIPLES : TOPSEL_LAYOUT_PADDED;
-    if (head->coding != TOPSEL_CODING_NONE && rig_chance(rig, 85))
+    if (head->coding != TOPSEL_CODING_NONE && (rig_chance(rig, 85) || must_suppress(rig)))
         head->stage_count = 1 + rig_chance(rig, 35);
     for (int i = 0; i < TOPSEL_MAX_STAGES; ++i) {
         draw_stage(rig, &head->stages[i], made->solid || head->yaw, groups, scores <= size / 8,
                    &made->tables[i]);
         head->stages[i].scope = (topsel_scope)rig_below(rig, scopes);
     }
-    made->c.decode_only = rig_chance(rig, 15);
+    made->c.decode_only = rig_chance(rig, 15) && !must_suppress(rig);
     made->c.overrides = rig_chance(rig, 30);
 }
 

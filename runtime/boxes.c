@@ -38,32 +38,12 @@ topsel_status topsel_start_candidates(topsel_schedule *schedule, topsel_candidat
     return topsel_schedule_zeros(schedule, candidates->batch, &candidates->counters);
 }
 
-static topsel_status sort_candidates(topsel_schedule *schedule, const topsel_candidates *candidates,
-                                     uint32_t keep) {
-    const topsel_rank_job job = {
-        .params = {.rows = candidates->batch,
-                   .walk[TOPSEL_RANK_LENGTHS].outer = 4,
-                   .dims = 1,
-                   .axis = candidates->capacity,
-                   .length = candidates->capacity,
-                   .keep = keep,
-                   .length_bytes = 4,
-                   .from_items = true,
-                   .to_items = true,
-                   .counted = true},
-        .buffers =
-            {[TOPSEL_RANK_LENGTHS] = candidates->counters, [TOPSEL_RANK_ITEMS] = candidates->items},
-        .inner = 1,
-        .item_words = candidates->item_words};
-    return keep ? topsel_schedule_task(schedule, TOPSEL_TASK_SORT, &job) : TOPSEL_OK;
-}
-
 topsel_status topsel_finish_candidates(topsel_schedule *schedule,
                                        const topsel_candidates *candidates,
                                        topsel_result_job *job) {
     topsel_result_params *params = &job->params;
     const topsel_cap *cap = &job->selection.first_cap;
-    const bool suppress = job->selection.stage_count, by_group = topsel_cap_is_a_step(cap);
+    const bool by_group = topsel_cap_is_a_step(cap);
     params->capacity = candidates->capacity;
     params->item_words = candidates->item_words;
     params->max_in = (uint32_t)TOPSEL_MIN(by_group ? TOPSEL_UNLIMITED : cap->most,
@@ -73,11 +53,8 @@ topsel_status topsel_finish_candidates(topsel_schedule *schedule,
     job->buffers[TOPSEL_RESULT_CANDIDATES] = candidates->records;
     job->buffers[TOPSEL_RESULT_ITEMS] = candidates->items;
     job->buffers[TOPSEL_RESULT_TABLE] = schedule->plan->table;
-    TOPSEL_TRY(sort_candidates(schedule, candidates,
-                               suppress || by_group ? params->max_in
-                                                    : TOPSEL_MIN(params->max_in, params->max_out)));
-    TOPSEL_TRY(topsel_cap_step(schedule, job, cap, !suppress));
-    if (suppress)
+    if (job->selection.stage_count)
         return topsel_schedule_task(schedule, TOPSEL_TASK_NMS, job);
+    TOPSEL_TRY(topsel_rank_step(schedule, job));
     return by_group ? TOPSEL_OK : topsel_emit_step(schedule, job);
 }

@@ -18,7 +18,7 @@ topsel_status topsel_bind_result(topsel_access *access, topsel_result_job *job, 
 /* Takes workspace for `candidates`, whose sizes are set, and empties each image's list. */
 topsel_status topsel_start_candidates(topsel_schedule *schedule, topsel_candidates *candidates);
 
-/* Sorts the candidates, applies the job's selection, and writes the outputs. */
+/* Ranks the candidates, applies the job's selection, and writes the outputs. */
 topsel_status topsel_finish_candidates(topsel_schedule *schedule,
                                        const topsel_candidates *candidates, topsel_result_job *job);
 

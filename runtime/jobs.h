@@ -45,13 +45,14 @@ typedef struct {
     topsel_candidates candidates;
 } topsel_filter_job;
 
-/* TOPSEL_TASK_NMS: the selection's stages, from sorted candidates to the caller's outputs. The
+/* TOPSEL_TASK_NMS: the selection's stages, from the candidates to the caller's outputs. The
  * sizes of the final rankings go to TOPSEL_RESULT_SIZES_OUT, if there is one. */
 typedef struct {
     topsel_selection selection;
     topsel_result_params params;
     topsel_buffer buffers[TOPSEL_RESULT_BUFFERS];
     uint32_t batch;
+    bool most_pass; /* the plan has no threshold to thin the candidates */
 } topsel_result_job;
 
 /* TOPSEL_TASK_IOU. */

@@ -20,24 +20,64 @@ bool topsel_prepare_step(topsel_result_job *job, const topsel_step_params *step,
     return last;
 }
 
-topsel_status topsel_launch_step(topsel_schedule *schedule, topsel_result_job *job, bool last,
-                                 topsel_launch launch) {
+uint32_t topsel_most_entrants(const topsel_result_job *job) {
+    return capped(job->params.capacity, &job->selection.first_cap);
+}
+
+topsel_status topsel_launch_in_step(topsel_schedule *schedule, const topsel_result_job *job,
+                                    bool with_outputs, topsel_launch launch) {
     topsel_result_params params = job->params;
     topsel_buffer buffers[TOPSEL_RESULT_BUFFERS];
     memcpy(buffers, job->buffers, sizeof buffers);
-    if (!last) {
+    if (!with_outputs) {
         params.max_out = 0;
         memset(buffers, 0, TOPSEL_RESULT_TENSORS * sizeof *buffers);
-        TOPSEL_TRY(
-            topsel_schedule_slice(schedule, job->batch, 4, &buffers[TOPSEL_RESULT_SIZES_OUT]));
     }
-    job->buffers[TOPSEL_RESULT_SIZES_IN] = buffers[TOPSEL_RESULT_SIZES_OUT];
-    job->params.max_in = params.most_kept;
     launch.params = &params;
     launch.params_bytes = sizeof params;
     launch.buffers = buffers;
     launch.buffer_count = TOPSEL_COUNT(buffers);
     return topsel_schedule_launch(schedule, &launch);
+}
+
+topsel_status topsel_launch_step(topsel_schedule *schedule, topsel_result_job *job, bool last,
+                                 topsel_launch launch) {
+    topsel_buffer *sizes = &job->buffers[TOPSEL_RESULT_SIZES_OUT];
+    const topsel_buffer final_sizes = *sizes;
+    if (!last)
+        TOPSEL_TRY(topsel_schedule_slice(schedule, job->batch, 4, sizes));
+    TOPSEL_TRY(topsel_launch_in_step(schedule, job, last, launch));
+    job->buffers[TOPSEL_RESULT_SIZES_IN] = *sizes;
+    *sizes = final_sizes;
+    job->params.max_in = job->params.most_kept;
+    return TOPSEL_OK;
+}
+
+topsel_status topsel_rank_step(topsel_schedule *schedule, topsel_result_job *job) {
+    const topsel_result_params *params = &job->params;
+    const topsel_cap *cap = &job->selection.first_cap;
+    const bool last = !job->selection.stage_count;
+    const uint32_t keep = last && !topsel_cap_is_a_step(cap)
+                              ? TOPSEL_MIN(params->max_in, params->max_out)
+                              : params->max_in;
+    const topsel_rank_job sort = {
+        .params = {.rows = job->batch,
+                   .walk[TOPSEL_RANK_LENGTHS].outer = 4,
+                   .dims = 1,
+                   .axis = params->capacity,
+                   .length = params->capacity,
+                   .keep = keep,
+                   .length_bytes = 4,
+                   .from_items = true,
+                   .to_items = true,
+                   .counted = true},
+        .buffers = {[TOPSEL_RANK_LENGTHS] = job->buffers[TOPSEL_RESULT_COUNTERS],
+                    [TOPSEL_RANK_ITEMS] = job->buffers[TOPSEL_RESULT_ITEMS]},
+        .inner = 1,
+        .item_words = params->item_words};
+    if (keep)
+        TOPSEL_TRY(topsel_schedule_task(schedule, TOPSEL_TASK_SORT, &sort));
+    return topsel_cap_step(schedule, job, cap, last);
 }
 
 topsel_status topsel_cap_step(topsel_schedule *schedule, topsel_result_job *job,

@@ -4,7 +4,7 @@
 #define STRATEGIES(f)                                                                              \
         f(topk_lanes) f(topk_best) f(topk_cells) f(topk_funnel) f(topk_radix) f(topk_sieve)            \
     f(topk_digits) f(topk_sort) f(sort_merge) f(gather_scraps) f(filter_tiles) f(nms_waves)        \
-    f(iou_squares)
+    f(nms_windows) f(iou_squares)
 // clang-format on
 
 #define DECLARE(name) extern const topsel_strategy topsel_##name;

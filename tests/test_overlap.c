@@ -111,7 +111,7 @@ static topsel_box partner(test_rig *dice, topsel_box a, double scale, double asp
 static void rotated_iou_is_within_its_bound_at_every_scale(void **state) {
     (void)state;
     test_rig dice = {.random = settings.seed};
-    for (int i = 0; i < 1000000; ++i) {
+    for (int i = 0; i < 10000000; ++i) {
         const double scale = pow(10, rig_chance(&dice, 50) ? 0 : rig_uniform(&dice, -11, 14));
         const double aspect = rig_chance(&dice, 80) ? 10 : 1000;
         topsel_box a = random_box(&dice, scale, aspect);

@@ -88,7 +88,8 @@ static topsel_status schedule_detect(topsel_schedule *schedule, const void *any,
                                 .params = {.box_width = head->params.box_width,
                                            .max_out = (uint32_t)max_out,
                                            .index_bytes = head->index_bytes},
-                                .batch = (uint32_t)batch};
+                                .batch = (uint32_t)batch,
+                                .most_pass = head->threshold == -INFINITY};
     topsel_late_outputs late;
     TOPSEL_TRY(override_overlaps(args, &result.selection));
     TOPSEL_TRY(bind_outputs(&schedule->access, args, &result));

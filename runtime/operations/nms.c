@@ -76,7 +76,8 @@ static topsel_status schedule_nms(topsel_schedule *schedule, const void *any, co
         .params = {.box_width = width,
                    .max_out = (uint32_t)max_out,
                    .index_bytes = (uint32_t)topsel_type_size(options->index_type)},
-        .batch = batched ? (uint32_t)boxes.shape[0] : 1};
+        .batch = batched ? (uint32_t)boxes.shape[0] : 1,
+        .most_pass = true};
     TOPSEL_TRY(topsel_override_overlap(args->overlap, &result.selection.stages[0]));
     TOPSEL_TRY(
         topsel_bind_result(access, &result, TOPSEL_RESULT_INDICES, batched, args->indices, 0));

@@ -1,0 +1,106 @@
+"""More cases of NMS and detection: every preset, the worst inputs, and freshly drawn scenes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from topsel import _head
+from topsel._plans import Call
+
+from . import scenes
+from .boxes import Detection, Nms, Pillars, Yolo
+from .case import Case
+from .preset_scenes import SCENES
+
+H100_BYTES_PER_MICROSECOND = 2.84e6
+PRESET_ALLOWANCE = 30
+
+ONNX_OPTIONS = (("max_kept", 100), ("iou_threshold", 0.5), ("score_threshold", 0.25))
+OPTIONS = {
+    "pointpillars-apollo": (("max_out", 4096),),
+    "centerpoint-autoware": (("max_out", 500),),
+    "yolox": (("max_out", 500),),
+    "classifier": (("max_out", 5),),
+    "onnx": ONNX_OPTIONS,
+    "onnx-centre": ONNX_OPTIONS,
+}
+"""What upstream leaves to the caller."""
+
+
+@dataclass
+class Preset(Detection):
+    preset: str
+    _names: list[str] = field(default_factory=list, init=False, repr=False)
+
+    @property
+    def name(self) -> str:
+        return f"preset {self.preset}"
+
+    def make_inputs(self) -> list[Any]:
+        """Also sets the target, which depends on the size of the scores."""
+        tensors = SCENES[self.preset](np.random.default_rng(self.seed))
+        self._names = list(tensors)
+        inputs = [
+            np.ascontiguousarray(tensor, "f4" if tensor.dtype.kind == "f" else None)[None]
+            for tensor in tensors.values()
+        ]
+        stems = [_head.without_number(name) for name in tensors]
+        size = sum(x.nbytes for x, stem in zip(inputs, stems, strict=True) if stem == stems[0])
+        self.target = 1 + size / H100_BYTES_PER_MICROSECOND + PRESET_ALLOWANCE
+        return inputs
+
+    def plan(self, context: Any, layouts: list[Any]) -> Call:
+        options = OPTIONS.get(self.preset, ())
+        return _head.detect(context, layouts, self._names, self.preset, options)
+
+
+@dataclass
+class WorstNms(Nms):
+    kind: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"NMS {self.n} boxes, {self.kind}"
+
+    def make_inputs(self) -> list[Any]:
+        rng = np.random.default_rng(self.seed)
+        steps, across = np.arange(self.n), int(self.n**0.5)
+        boxes = np.c_[steps % across * 2, steps // across * 2, np.ones((self.n, 2))]
+        scores = rng.random(self.n)
+        if self.kind == "all identical":
+            boxes[:, :2] = 0
+        elif self.kind == "one chain":
+            boxes[:, 0], boxes[:, 1], scores = steps / 4, 0, -steps
+        elif self.kind == "a few huge":
+            boxes[:8, 2:] = across / 8 * 1.5 ** steps[:8, None]
+        return [np.asarray(scenes.corners(boxes), "f4"), np.asarray(scores, "f4")]
+
+    def expect(self, options: Any, inputs: list[Any], like: list[Any]) -> list[Any]:
+        """The answers are known, and the oracle would take minutes. The huge boxes differ
+        too much in area to conflict."""
+        order = np.argsort(-inputs[1], kind="stable")
+        kept = order[:: {"all identical": self.n, "one chain": 2}.get(self.kind, 1)]
+        indices = np.full_like(like[0], -1)
+        indices[: len(kept)] = kept
+        return [indices, np.full_like(like[1], len(kept))]
+
+
+def presets() -> Iterator[Case]:
+    yield from (Preset(preset) for preset in SCENES)
+
+
+def worst_cases() -> Iterator[Case]:
+    for kind in ("none overlap", "all identical", "one chain", "a few huge"):
+        yield from (WorstNms(n, 0, kind=kind) for n in (10000, 100000))
+    yield Pillars(468, 468, 150, threshold=0, target=50000)
+
+
+def fresh_detection(rng: np.random.Generator, most: int) -> Case:
+    passing = round(float(scenes.log_uniform(rng, 20, 5000, ())))
+    objects = int(rng.integers(1, passing // 5))
+    if rng.random() < 0.5:
+        batch = scenes.log_uniform(rng, 1, max(most // (8400 * 84), 1), ())
+        return Yolo(round(float(batch)), passing, objects)
+    width, height = rng.integers(8, max(int((most / 114) ** 0.5), 9), 2)
+    return Pillars(int(width), int(height), 1 + passing // 27)

@@ -1,0 +1,96 @@
+/* Lines up the members of a window: their numbers, shapes and cores, in rank order. */
+#include "window.h"
+
+/* Adds to the tally of each item of a band the items that are better. */
+TOPSEL_FUNC void topsel_count_band(TOPSEL_GLOBAL const uint64_t *items, uint32_t count,
+                                   uint32_t first, TOPSEL_LOCAL uint32_t *tallies) {
+    if (topsel_first_column() >= count)
+        return;
+    uint64_t band[TOPSEL_BAND];
+    uint32_t better[TOPSEL_BAND];
+    TOPSEL_UNROLL
+    for (uint32_t row = 0; row < TOPSEL_BAND; ++row) {
+        band[row] = items[TOPSEL_MIN(first + row, count - 1)];
+        better[row] = 0;
+    }
+    TOPSEL_NO_UNROLL
+    for (uint32_t column = topsel_first_column(); column < count;
+         column += TOPSEL_GROUP_SIZE * TOPSEL_BAND_COLUMNS) {
+        TOPSEL_UNROLL
+        for (uint32_t i = 0; i < TOPSEL_BAND_COLUMNS; ++i) {
+            const uint64_t item = items[TOPSEL_MIN(column + 32 * i, count - 1)];
+            const uint64_t other = column + 32 * i < count ? item : ~(uint64_t)0;
+            TOPSEL_UNROLL
+            for (uint32_t row = 0; row < TOPSEL_BAND; ++row)
+                if (other < band[row])
+                    ++better[row];
+        }
+    }
+    TOPSEL_UNROLL
+    for (uint32_t row = 0; row < TOPSEL_BAND; row += 2)
+        topsel_atomic_add(tallies + row / 2, better[row] | better[row + 1] << 16);
+}
+
+/* Groups are moved apart, so that few cores of different ones meet. Rounding is monotonic, so cores
+ * of one group that met still do. */
+TOPSEL_FUNC topsel_bounds topsel_member_core(const topsel_shape *shape, topsel_overlap_rule rule,
+                                             bool beaten) {
+    const topsel_bounds core = topsel_core_bounds(shape, rule, rule.threshold * 0.5F);
+    const float x = (float)(shape->group % 16) * 2048, y = (float)(shape->group / 16 % 16) * 2048;
+    const topsel_bounds moved = {beaten || topsel_shape_is_inert(shape) ? TOPSEL_NAN : core.x1 + x,
+                                 core.y1 + y, core.x2 + x, core.y2 + y};
+    return moved;
+}
+
+TOPSEL_KERNEL void topsel_nms_line_up(TOPSEL_RESULT_ARGUMENTS) {
+    const topsel_result_buffers buffers = {{TOPSEL_RESULT_POINTERS}};
+    const uint32_t image = TOPSEL_GROUP_ID / params.workers;
+    const uint32_t worker = TOPSEL_GROUP_ID - image * params.workers;
+    const topsel_ranking ranking = topsel_begin_step(&params, &buffers, image);
+    const topsel_window window = topsel_open_window(&params, &buffers, &ranking);
+    const topsel_kept_index index = topsel_open_index(&params, &buffers, &ranking, TOPSEL_ARENA);
+    TOPSEL_LOCAL uint32_t *tallies = TOPSEL_AS_LOCAL(uint32_t, index.levels + 1);
+    const bool unsorted = params.window.unsorted;
+    const uint32_t count =
+        unsorted ? TOPSEL_AS(uint32_t, TOPSEL_AT(sizes_in))[image] : window.members;
+    const uint32_t team = params.window.team;
+    const uint32_t rows = unsorted ? TOPSEL_BAND : TOPSEL_GROUP_SIZE >> topsel_ceil_log2(team);
+    /* From the end, since the first work-items have the most to count. */
+    const uint32_t seat = TOPSEL_GROUP_SIZE - 1 - TOPSEL_LOCAL_ID;
+    const uint32_t row = seat & (rows - 1), member = seat >> topsel_ceil_log2(rows);
+    if (window.kept)
+        TOPSEL_COPY_LEVELS(TOPSEL_AS_LOCAL, index.levels, TOPSEL_AS, &window.progress->levels);
+    TOPSEL_NO_UNROLL
+    for (uint32_t first = worker * rows; first < count; first += params.workers * rows) {
+        if (seat < rows)
+            tallies[seat] = 0;
+        topsel_barrier();
+        const bool works = member < (window.kept ? team : 1) && first + row < count;
+        topsel_overlap_rule rule = params.step.rule;
+        topsel_shape shape = {{0, 0, 0, 0}, 0, 0, 0, 0, 0, 0, 0};
+        uint32_t number = 0;
+        if (works) {
+            number = (uint32_t)*topsel_ranked(&ranking, params.window.base + first + row);
+            shape = topsel_candidate_shape(&params.step, TOPSEL_AT(table), ranking.records + number,
+                                           &rule);
+        }
+        if (unsorted)
+            topsel_count_band(ranking.last_words, count, first, tallies);
+        else if (works && window.kept &&
+                 topsel_index_conflicts(&index, window.kept, false, &shape, rule, member, team))
+            topsel_atomic_or(tallies + row, 1U);
+        topsel_barrier();
+        const uint32_t place = unsorted ? tallies[row / 2] >> row % 2 * 16 & 0xFFFFU : first + row;
+        if (works && !member && place < window.members) {
+            const bool beaten = !unsorted && tallies[row];
+            window.numbers[place] = number;
+            window.shapes[place] = shape;
+            window.cores[place] = topsel_member_core(&shape, rule, beaten);
+            window.summaries[place] = beaten ? TOPSEL_BEATEN : 0;
+        }
+        topsel_barrier();
+    }
+    topsel_pad_results(&params, &buffers, image,
+                       (params.workers - 1 - worker) * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID,
+                       params.workers * TOPSEL_GROUP_SIZE);
+}

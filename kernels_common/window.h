@@ -1,0 +1,58 @@
+/* A window of an image's ranking, which three launches suppress. The first lines its members up,
+ * and beats those that conflict with boxes kept before. The second lists each member's rivals: the
+ * better members that it conflicts with. The third settles it from those lists, in one group. */
+#ifndef TOPSEL_WINDOW_H
+#define TOPSEL_WINDOW_H
+
+#include "kept_index.h"
+
+/* A member's summary is 0 if it has no rival, or this, or its count of rivals and the best one. */
+#define TOPSEL_BEATEN 0xFFFFU
+#define TOPSEL_RIVAL_COUNT(summary) ((summary) >> 16)
+#define TOPSEL_BEST_RIVAL(summary) ((summary)&0xFFFFU)
+
+typedef struct {
+    TOPSEL_GLOBAL topsel_progress *progress;
+    TOPSEL_GLOBAL topsel_shape *shapes; /* they follow those of the kept boxes */
+    TOPSEL_GLOBAL topsel_bounds *cores; /* which meet if their members may conflict */
+    TOPSEL_GLOBAL uint32_t *numbers, *summaries;
+    TOPSEL_GLOBAL topsel_wide *lists; /* [vector][member] */
+    uint32_t kept;                    /* before the window */
+    uint32_t members, vectors;
+} topsel_window;
+
+TOPSEL_FUNC topsel_window topsel_open_window(const topsel_result_params *params,
+                                             const topsel_result_buffers *buffers,
+                                             const topsel_ranking *ranking) {
+    const topsel_window_params own = params->window;
+    const topsel_window_layout layout = topsel_lay_window(own.size, own.vectors);
+    const topsel_pointer at =
+        buffers->at[TOPSEL_RESULT_WINDOW] + (uint64_t)ranking->image * layout.bytes;
+    const uint32_t kept = own.base ? TOPSEL_AS(topsel_progress, at)->kept : 0;
+    const uint32_t left =
+        kept < params->most_kept ? TOPSEL_MAX(ranking->size, own.base) - own.base : 0;
+    const topsel_window window = {TOPSEL_AS(topsel_progress, at),
+                                  TOPSEL_AS(topsel_shape, buffers->at[TOPSEL_RESULT_SHAPES]) +
+                                      ((uint64_t)ranking->image * params->room + kept),
+                                  TOPSEL_AS(topsel_bounds, at + layout.cores),
+                                  TOPSEL_AS(uint32_t, at + layout.numbers),
+                                  TOPSEL_AS(uint32_t, at + layout.summaries),
+                                  TOPSEL_AS(topsel_wide, at + layout.lists),
+                                  kept,
+                                  TOPSEL_MIN(left, own.size),
+                                  own.vectors};
+    return window;
+}
+
+/* The rivals that each member's list holds. A count above this says that there are others. */
+TOPSEL_FUNC uint32_t topsel_list_room(const topsel_window *window) {
+    return TOPSEL_MIN(window->vectors / window->members, 1024U) * TOPSEL_VECTOR_RIVALS;
+}
+
+/* Each 32 work-items take a stretch of the columns, so that the others have nothing to do where
+ * there are few. A work-item's own are 32 apart. */
+TOPSEL_FUNC uint32_t topsel_first_column(void) {
+    return TOPSEL_LOCAL_ID / 32 * (32 * TOPSEL_BAND_COLUMNS) + TOPSEL_LOCAL_ID % 32;
+}
+
+#endif

@@ -1,0 +1,138 @@
+/* NMS by the whole device, which compares all the pairs in one window of the ranking at a time. The
+ * count is known only on the device, so the host launches the windows that it expects a use for,
+ * and the last one's group takes whatever follows in waves. */
+#include "suppress.h"
+#include "tuning_boxes.h"
+
+/* The workspace that a plan keeps within, less a margin for what later steps take. */
+enum { BYTES_PER_CANDIDATE = 128, SPARE_BYTES = 15 << 16 };
+
+static uint32_t usual_window(const topsel_result_job *job, const topsel_limits *limits) {
+    const double size =
+        sqrt((double)TOPSEL_WINDOW_SQUARE * limits->compute_units / TOPSEL_MAX(job->batch, 1U));
+    return TOPSEL_MAX((uint32_t)size, (uint32_t)TOPSEL_WINDOW_LEAST);
+}
+
+static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_limits *limits,
+                            uint32_t chunk, uint32_t piece) {
+    (void)problem, (void)chunk;
+    return topsel_least_stage_bytes(limits, piece);
+}
+
+/* The piece is the window. */
+static topsel_tiling_problem problem(const void *any, const topsel_limits *limits) {
+    const topsel_result_job *job = any;
+    const uint32_t entrants = topsel_most_entrants(job), usual = usual_window(job, limits);
+    const bool whole = entrants <= (uint64_t)usual * TOPSEL_WINDOW_WHOLE_PERCENT / 100;
+    const uint32_t longest =
+        TOPSEL_MIN(limits->max_group * TOPSEL_WINDOW_SHARE, (uint32_t)TOPSEL_LONGEST_WINDOW);
+    return (topsel_tiling_problem){.outer = job->batch,
+                                   .axis = entrants,
+                                   .element_bytes = sizeof(topsel_shape),
+                                   .min_piece = TOPSEL_MAX(entrants, 1U),
+                                   .max_piece = whole ? longest : TOPSEL_MIN(usual, longest),
+                                   .local_bytes = local_bytes};
+}
+
+/* For each candidate of an image. */
+static double cost(const void *any, const topsel_tiling *tiling, const topsel_limits *limits) {
+    const topsel_result_job *job = any;
+    const double share = (double)job->batch / limits->compute_units;
+    return ceil(share) * TOPSEL_WINDOW_BOX_COST +
+           share * (TOPSEL_WAVE_BOX_COST + tiling->piece / 2.0 * TOPSEL_PAIR_COST);
+}
+
+/* The lists get what the workspace has to spare. The slice is not rounded down to whole vectors,
+ * which could make a smaller run take more. */
+static topsel_status take_window(topsel_schedule *schedule, topsel_result_job *job) {
+    const uint32_t size = job->params.window.size;
+    const uint64_t batch = job->batch;
+    const uint64_t limit = batch * job->params.capacity * BYTES_PER_CANDIDATE + SPARE_BYTES;
+    const uint64_t start =
+        topsel_ceil_div64(schedule->used, TOPSEL_WORKSPACE_ALIGNMENT) * TOPSEL_WORKSPACE_ALIGNMENT;
+    const uint64_t least =
+        batch * topsel_lay_window(size, size * TOPSEL_WINDOW_LEAST_VECTORS).bytes;
+    const uint64_t most = batch * topsel_lay_window(size, size * TOPSEL_WINDOW_MOST_VECTORS).bytes;
+    const uint64_t bytes = TOPSEL_MIN(TOPSEL_MAX(limit, start + least) - start, most);
+    job->params.window.vectors = (uint32_t)(bytes / batch - topsel_lay_window(size, 0).bytes) / 16;
+    return topsel_schedule_slice(schedule, 1, bytes, &job->buffers[TOPSEL_RESULT_WINDOW]);
+}
+
+static topsel_status launch_bands(topsel_schedule *schedule, topsel_result_job *job,
+                                  bool with_outputs, uint32_t rows, topsel_launch launch) {
+    const uint32_t resident =
+        topsel_ceil_div(schedule->limits->compute_units * TOPSEL_WINDOW_GROUPS, job->batch);
+    job->params.workers = TOPSEL_MIN(topsel_ceil_div(job->params.window.size, rows), resident);
+    launch.groups = (uint64_t)job->batch * job->params.workers;
+    return topsel_launch_in_step(schedule, job, with_outputs, launch);
+}
+
+static topsel_status find_rivals(topsel_schedule *schedule, topsel_result_job *job, bool last) {
+    const topsel_limits *limits = schedule->limits;
+    topsel_window_params *window = &job->params.window;
+    const uint32_t group_size = topsel_group_size(limits, TOPSEL_WINDOW_GROUP);
+    const uint32_t facts = sizeof(topsel_band_facts);
+    window->team = TOPSEL_WINDOW_TEAM;
+    window->queue = TOPSEL_MIN((uint32_t)TOPSEL_WINDOW_QUEUE,
+                               (limits->local_bytes - limits->local_reserve - facts) / 4);
+    TOPSEL_TRY(launch_bands(schedule, job, last && !window->base,
+                            window->unsorted ? TOPSEL_BAND : group_size / window->team,
+                            (topsel_launch){.kernel = &topsel_kernel_nms_line_up,
+                                            .group_size = group_size,
+                                            .local_bytes = topsel_line_up_bytes(group_size)}));
+    return launch_bands(schedule, job, false, TOPSEL_BAND,
+                        (topsel_launch){.kernel = &topsel_kernel_nms_pairs,
+                                        .group_size = group_size,
+                                        .local_bytes = facts + window->queue * 4});
+}
+
+/* The places that are worth their windows' launches. */
+static uint64_t likely_places(const topsel_result_job *job) {
+    const topsel_result_params *params = &job->params;
+    const uint64_t wanted = TOPSEL_MIN(params->most_kept, params->max_out);
+    return TOPSEL_MIN(job->most_pass ? (uint64_t)params->most_kept * TOPSEL_WINDOW_PER_KEPT
+                                     : wanted,
+                      params->max_in);
+}
+
+static topsel_status launch_stage(topsel_schedule *schedule, topsel_result_job *job,
+                                  topsel_rule rule, bool last) {
+    topsel_window_params *window = &job->params.window;
+    const topsel_launch settle = topsel_stage_launch(job, rule, schedule->limits);
+    if (window->size && !window->vectors)
+        TOPSEL_TRY(take_window(schedule, job));
+    for (; window->size; window->base += window->size) {
+        window->followed =
+            rule == TOPSEL_RULE_GREEDY && window->base + window->size < likely_places(job);
+        TOPSEL_TRY(find_rivals(schedule, job, last));
+        if (!window->followed)
+            break;
+        TOPSEL_TRY(topsel_launch_in_step(schedule, job, false, settle));
+    }
+    return topsel_launch_step(schedule, job, last, settle);
+}
+
+/* Lining a window up can rank it, which spares the sort's launches. */
+static bool ranks_by_counting(const topsel_result_job *job, const topsel_limits *limits,
+                              uint32_t window) {
+    const uint32_t capacity = job->params.capacity;
+    const uint32_t cheap = usual_window(job, limits) * TOPSEL_WINDOW_COUNTED_PERCENT / 100;
+    return job->params.item_words == 1 && job->selection.stages[0].rule <= TOPSEL_RULE_FAST &&
+           !topsel_cap_is_a_step(&job->selection.first_cap) && capacity <= window &&
+           (!job->most_pass || capacity <= cheap);
+}
+
+static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {
+    topsel_result_job job = *(const topsel_result_job *)any;
+    const bool unsorted = ranks_by_counting(&job, schedule->limits, tiling->piece);
+    if (!unsorted)
+        TOPSEL_TRY(topsel_rank_step(schedule, &job));
+    job.params.window.unsorted = unsorted;
+    return topsel_launch_stages(schedule, &job, tiling->piece, launch_stage);
+}
+
+const topsel_strategy topsel_nms_windows = {.name = "nms_windows",
+                                            .task = TOPSEL_TASK_NMS,
+                                            .problem = problem,
+                                            .cost = cost,
+                                            .schedule = run};

@@ -1,0 +1,26 @@
+/* The tuned numbers of NMS and detection. None changes a result. */
+#ifndef TOPSEL_TUNING_BOXES_H
+#define TOPSEL_TUNING_BOXES_H
+
+#include "tuning.h"
+
+enum {
+    TOPSEL_WINDOW_SQUARE = 524288, /* of its size, for each compute unit that an image has */
+    TOPSEL_WINDOW_LEAST = 1024,
+    TOPSEL_WINDOW_WHOLE_PERCENT = 150,  /* a ranking this much longer is still one window */
+    TOPSEL_WINDOW_COUNTED_PERCENT = 50, /* a full list this much of one is ranked by counting */
+    TOPSEL_WINDOW_PER_KEPT = 8,         /* places that windows cover for each box to be kept */
+    TOPSEL_WINDOW_GROUP = 256,
+    TOPSEL_WINDOW_GROUPS = 4, /* for each compute unit */
+    TOPSEL_WINDOW_QUEUE = 2048,
+    TOPSEL_WINDOW_TEAM = 8,
+    TOPSEL_WINDOW_LEAST_VECTORS = 2, /* of rivals, for each member */
+    TOPSEL_WINDOW_MOST_VECTORS = 32,
+
+    /* Costs, as in tuning.h. */
+    TOPSEL_WAVE_BOX_COST = 2500,
+    TOPSEL_WINDOW_BOX_COST = 400,
+    TOPSEL_PAIR_COST = 5
+};
+
+#endif
