@@ -79,10 +79,11 @@ typedef struct {
     uint32_t size;     /* 0 if the step has no windows */
     uint32_t base;     /* its first place */
     uint32_t followed; /* by another window of the same step */
-    uint32_t unsorted; /* the list is no longer than the window, and is still in no order */
-    uint32_t vectors;  /* that hold one image's lists of rivals */
-    uint32_t queue;    /* pairs that a group can put by for the exact test */
-    uint32_t team;     /* work-items that share a search of the kept boxes */
+    uint32_t
+        counted; /* a list of up to this many is still in no order, and is ranked by counting */
+    uint32_t vectors; /* that hold one image's lists of rivals */
+    uint32_t queue;   /* pairs that a group can put by for the exact test */
+    uint32_t team;    /* work-items that share a search of the kept boxes */
 } topsel_window_params;
 
 typedef struct {
@@ -122,6 +123,7 @@ typedef struct TOPSEL_ALIGNED(16) {
 
 enum {
     TOPSEL_BAND = 8,          /* members of a window that a group compares with the rest */
+    TOPSEL_BANDS = 8,         /* that a group takes at once */
     TOPSEL_BAND_COLUMNS = 4,  /* of those others, for each work-item at a time */
     TOPSEL_VECTOR_RIVALS = 8, /* 16-bit numbers in a vector */
     TOPSEL_WINDOW_SHARE = 16, /* members for each work-item that settles a window */
@@ -149,7 +151,9 @@ TOPSEL_FUNC uint32_t topsel_line_up_bytes(uint32_t group_size) {
 
 /* The queue follows this in local memory. */
 typedef struct {
-    uint32_t rivals[TOPSEL_BAND], best_rival[TOPSEL_BAND], queued;
+    uint32_t rivals[TOPSEL_BANDS * TOPSEL_BAND], best_rival[TOPSEL_BANDS * TOPSEL_BAND];
+    uint32_t sated[TOPSEL_BANDS]; /* a bit for each row whose list is full */
+    uint32_t queued;
 } topsel_band_facts;
 
 typedef struct {

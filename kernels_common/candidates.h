@@ -6,6 +6,11 @@
 #include "item.h"
 #include "memory.h"
 
+/* Of a word that is not 0. */
+TOPSEL_FUNC uint32_t topsel_lowest_bit(uint32_t word) {
+    return topsel_popcount(~word & (word - 1));
+}
+
 TOPSEL_FUNC topsel_pointer topsel_cell(topsel_pointer base, topsel_strides strides, uint32_t image,
                                        uint32_t row, uint32_t column) {
     return base + (image * strides.image + row * strides.row + column * strides.column);

@@ -6,8 +6,9 @@
 TOPSEL_FUNC uint32_t topsel_cap_groups(const topsel_ranking *ranking, uint32_t most_kept,
                                        const topsel_step_params *step, topsel_pointer table,
                                        const topsel_tallies *tallies) {
-    uint32_t kept = 0;
-    for (uint32_t base = 0; base < ranking->size && kept < most_kept; base += TOPSEL_GROUP_SIZE) {
+    uint32_t kept = ranking->size <= step->group_cap ? ranking->size : 0;
+    for (uint32_t base = kept; base < ranking->size && kept < most_kept;
+         base += TOPSEL_GROUP_SIZE) {
         uint32_t number = 0, group = TOPSEL_NO_GROUP;
         if (base + TOPSEL_LOCAL_ID < ranking->size) {
             number = (uint32_t)*topsel_ranked(ranking, base + TOPSEL_LOCAL_ID);

@@ -14,7 +14,7 @@ typedef struct {
     TOPSEL_LOCAL topsel_open_view *views;
     TOPSEL_GLOBAL const topsel_softmax_row *sums;
     topsel_pointer table;
-    uint32_t segment_index;
+    uint32_t segment_index, grid_width;
 } topsel_source;
 
 typedef struct {
@@ -40,9 +40,7 @@ TOPSEL_FUNC float topsel_score_of(const topsel_source *source, uint32_t flags, t
 /* No lower raw score of this row passes. Each step leaves room for the rounding of the score. */
 TOPSEL_FUNC float topsel_least_raw(const topsel_filter_params *params, const topsel_source *source,
                                    uint32_t row) {
-    const topsel_spot spot = {row, topsel_line_of(row, source->segment->grid_width), 0};
-    if (!(params->flags & (TOPSEL_HEAD_SOFTMAX | TOPSEL_HEAD_FACTOR)))
-        return params->least_raw;
+    const topsel_spot spot = {row, topsel_line_of(row, source->grid_width), 0};
     const float factor = topsel_flush(topsel_read_spot(source, TOPSEL_VALUE_FACTOR, spot));
     if (!(params->least_score > 1e-30F && factor >= 0.0F) ||
         source->views[TOPSEL_VALUE_FACTOR].class_stride)
@@ -74,9 +72,12 @@ TOPSEL_FUNC float topsel_best_class(const topsel_filter_params *params, const to
             return 0.0F;
         first = last = (uint32_t)label;
     }
+    /* No activation decreases, so without a factor only a greater raw score can win. */
+    float least_raw = params->least_raw;
+    TOPSEL_NO_UNROLL
     for (spot.class_index = first; spot.class_index <= last; ++spot.class_index) {
         const float raw = topsel_read_spot(source, TOPSEL_VALUE_SCORE, spot);
-        if (!(raw >= params->least_raw) ||
+        if (!(raw >= least_raw) ||
             (int32_t)(source->segment->first_label + spot.class_index) == params->ignore)
             continue;
         const float score = topsel_score_of(source, params->flags, spot, raw);
@@ -84,27 +85,33 @@ TOPSEL_FUNC float topsel_best_class(const topsel_filter_params *params, const to
             topsel_score_rank(score) <= best_rank - (best->class_index != TOPSEL_NO_CLASS)) {
             best_rank = topsel_score_rank(score);
             best_score = score;
+            least_raw = params->flags & TOPSEL_HEAD_FACTOR ? least_raw : raw;
             best->class_index = spot.class_index;
         }
     }
     return best_score;
 }
 
+/* Where every row has the same activation, only the greatest neighbour needs it. */
 TOPSEL_FUNC bool topsel_is_peak(const topsel_source *source, uint32_t flags, topsel_spot spot,
                                 float score) {
-    const uint32_t width = source->segment->grid_width, column = spot.row - spot.line * width;
+    const uint32_t width = source->grid_width, column = spot.row - spot.line * width;
+    float most = -TOPSEL_INFINITY;
     TOPSEL_NO_UNROLL
     for (uint32_t i = 0; i < 9; ++i) {
         const uint32_t x = column + i % 3 - 1, y = spot.line + i / 3 - 1;
         const topsel_spot near = {y * width + x, y, spot.class_index};
         if (i == 4 || x >= width || y == ~0U || near.row >= source->segment->rows)
             continue;
-        const float other = topsel_score_of(source, flags, near,
-                                            topsel_read_spot(source, TOPSEL_VALUE_SCORE, near));
-        if (!topsel_is_nan(other) && topsel_score_rank(other) < topsel_score_rank(score))
-            return false;
+        const float raw = topsel_read_spot(source, TOPSEL_VALUE_SCORE, near);
+        const float other =
+            flags & TOPSEL_HEAD_ROW_BOUNDS ? topsel_score_of(source, flags, near, raw) : raw;
+        if (!topsel_is_nan(other) && topsel_score_rank(other) < topsel_score_rank(most))
+            most = other;
     }
-    return true;
+    if (!(flags & TOPSEL_HEAD_ROW_BOUNDS) && (flags & TOPSEL_HEAD_SIGMOID))
+        most = topsel_sigmoid(most);
+    return topsel_score_rank(most) >= topsel_score_rank(score);
 }
 
 TOPSEL_FUNC void topsel_read_values(const topsel_source *source, topsel_spot spot, float *values) {
@@ -214,7 +221,7 @@ TOPSEL_FUNC void topsel_consider(const topsel_filter_params *params, const topse
                                  uint32_t row, uint32_t first, uint32_t last,
                                  const topsel_candidate_list *list) {
     TOPSEL_GLOBAL const topsel_head_segment *segment = source->segment;
-    topsel_spot spot = {row, topsel_line_of(row, segment->grid_width), 0};
+    topsel_spot spot = {row, topsel_line_of(row, source->grid_width), 0};
     const float score = topsel_best_class(params, source, first, last, &spot);
     if (spot.class_index == TOPSEL_NO_CLASS ||
         ((params->flags & TOPSEL_HEAD_PEAK) && !topsel_is_peak(source, params->flags, spot, score)))

@@ -44,7 +44,7 @@ TOPSEL_FUNC void topsel_compare_block(const topsel_block *block, uint32_t member
                                       const topsel_step_params *step, topsel_pointer table) {
     const uint32_t words = topsel_ceil_div(members, 32);
     if (TOPSEL_LOCAL_ID < words)
-        block->kept[TOPSEL_LOCAL_ID] = block->dropped[TOPSEL_LOCAL_ID] = 0;
+        block->dropped[TOPSEL_LOCAL_ID] = 0;
     /* Each 32 tasks take one square of the lower triangle. */
     for (uint32_t task = TOPSEL_LOCAL_ID; task < words * (words + 1) * 16;
          task += TOPSEL_GROUP_SIZE) {
@@ -64,30 +64,27 @@ TOPSEL_FUNC void topsel_compare_block(const topsel_block *block, uint32_t member
     topsel_barrier();
 }
 
-/* Fills `kept` and `dropped`. A member is dropped once a rival is kept, and kept once all its
- * rivals are dropped, so every round settles at least the best unsettled member. */
+/* Fills `kept`, a word at a time: one work-item walks down it, and those that it keeps then drop
+ * their rivals in later words. A chain takes no longer than anything else. */
 TOPSEL_FUNC void topsel_settle_block(const topsel_block *block, uint32_t members) {
     const uint32_t member = TOPSEL_LOCAL_ID;
-    bool open = member < members;
-    uint32_t settled;
-    do {
-        uint32_t beaten = 0, waiting = 0;
-        for (uint32_t word = 0; open && word <= member / 32; ++word) {
-            const uint32_t rivals = block->conflicts[word * block->capacity + member];
-            beaten |= rivals & block->kept[word];
-            waiting |= rivals & ~block->dropped[word];
+    TOPSEL_NO_UNROLL
+    for (uint32_t word = 0; word * 32 < members; ++word) {
+        TOPSEL_LOCAL const uint32_t *rivals = block->conflicts + word * block->capacity;
+        if (member == word * 32) {
+            const uint32_t open =
+                ~block->dropped[word] & ~0U >> (32 - TOPSEL_MIN(members - member, 32U));
+            uint32_t kept = 0;
+            TOPSEL_UNROLL_BY_EIGHT
+            for (uint32_t i = 0; i < 32; ++i)
+                kept |= rivals[member + i] & kept ? 0 : open & 1U << i;
+            block->kept[word] = kept;
         }
         topsel_barrier();
-        if (open && (beaten || !waiting)) {
-            topsel_atomic_or((beaten ? block->dropped : block->kept) + member / 32,
-                             1U << member % 32);
-            open = false;
-        }
+        if (member / 32 > word && member < members && (rivals[member] & block->kept[word]))
+            topsel_atomic_or(block->dropped + member / 32, 1U << member % 32);
         topsel_barrier();
-        settled = 0;
-        for (uint32_t word = 0; word * 32 < members; ++word)
-            settled += topsel_popcount(block->kept[word] | block->dropped[word]);
-    } while (settled < members);
+    }
 }
 
 /* How many of the first `members` were kept. */
@@ -181,7 +178,7 @@ TOPSEL_FUNC void topsel_greedy_step(const topsel_result_params *params,
         if (params->window.base)
             TOPSEL_COPY_LEVELS(TOPSEL_AS_LOCAL, index.levels, TOPSEL_AS, &window.progress->levels);
         else
-            topsel_empty_index(&index);
+            topsel_empty_index(&index, params->window.size);
     }
     topsel_barrier_global();
     topsel_index_survivors(&window, &index, step, table, searched ? survivors.settled : 0,

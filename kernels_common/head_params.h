@@ -45,7 +45,9 @@ enum {
     TOPSEL_HEAD_BINS = 1 << 15,
     TOPSEL_HEAD_PEAK = 1 << 16,
     TOPSEL_HEAD_CLIP = 1 << 17,
-    TOPSEL_HEAD_BOTTOM_OUT = 1 << 18
+    TOPSEL_HEAD_BOTTOM_OUT = 1 << 18,
+    /* With either, the least raw score that passes differs from row to row. */
+    TOPSEL_HEAD_ROW_BOUNDS = TOPSEL_HEAD_SOFTMAX | TOPSEL_HEAD_FACTOR
 };
 
 /* An absent view points at one of the table's constants, so no load needs a test. */
@@ -80,14 +82,23 @@ TOPSEL_FUNC uint32_t topsel_line_of(uint32_t row, uint32_t grid_width) {
 
 /* How a segment's scores are cut into tiles. */
 typedef struct {
-    uint32_t end; /* an image's tiles in this launch, up to and with this segment's */
+    uint32_t count; /* for each image */
+    uint32_t all_rows, all_classes;
     uint32_t rows, classes;
     uint32_t rows_adjacent; /* in memory, rather than classes */
 } topsel_score_tiles;
 
+/* These follow the open views, the facts and the marks. */
 typedef struct {
-    topsel_score_tiles tiles[TOPSEL_HEAD_SEGMENTS];
-    uint32_t first_segment, image_tiles, cells;
+    uint32_t hits, first_class, last_class, least_raw, bytes;
+} topsel_filter_arena;
+
+/* A cell is a possible candidate: a row, or with every class a single score. */
+typedef struct {
+    topsel_filter_arena arena;
+    uint32_t listed; /* the cells with hits that a tile has room to list */
+    uint32_t spans;  /* it notes which of a row's classes have hits */
+    uint32_t first_segment, image_tiles;
     uint32_t capacity, image_rows, flags, box_width;
     int32_t ignore;
     uint32_t worst_rank; /* of a score that passes */
@@ -99,6 +110,7 @@ typedef struct {
     /* The arrays of the filters. `worst_ranks` has a row of `labels` for each distance bin. */
     uint32_t worst_ranks, distance_limits, yaw_norms, range, min_side;
     uint32_t labels, distance_bins;
+    topsel_score_tiles tiles[TOPSEL_HEAD_SEGMENTS];
 } topsel_filter_params;
 
 /* A view with its buffer and image applied. `base` holds a global pointer. */
@@ -110,19 +122,27 @@ typedef struct {
     uint32_t format;
 } topsel_open_view;
 
-/* A cell is a possible candidate: a row, or with every class a single score. */
 typedef struct {
-    uint32_t views, first_class, last_class, hits, hit_count, bytes;
-} topsel_filter_arena;
+    uint32_t hits, worst_bound;
+} topsel_tile_facts;
 
-TOPSEL_FUNC topsel_filter_arena topsel_filter_layout(uint32_t cells) {
-    topsel_filter_arena arena = {0, 0, 0, 0, 0, 0};
-    arena.views = topsel_arena_take(&arena.bytes, TOPSEL_VALUES * sizeof(topsel_open_view));
-    arena.first_class = topsel_arena_take(&arena.bytes, cells * 4);
-    arena.last_class = topsel_arena_take(&arena.bytes, cells * 4);
-    arena.hits = topsel_arena_take(&arena.bytes, cells * 4);
-    arena.hit_count = topsel_arena_take(&arena.bytes, 4);
+TOPSEL_FUNC topsel_filter_arena topsel_filter_layout(const topsel_filter_params *params,
+                                                     uint32_t cells, uint32_t rows) {
+    topsel_filter_arena arena = {0, 0, 0, 0, 0};
+    topsel_arena_take(&arena.bytes, TOPSEL_VALUES * sizeof(topsel_open_view) +
+                                        sizeof(topsel_tile_facts) + topsel_ceil_div(cells, 32) * 4);
+    arena.hits = topsel_arena_take(&arena.bytes, params->listed * 4);
+    arena.first_class = topsel_arena_take(&arena.bytes, params->spans ? rows * 4 : 0);
+    arena.last_class = topsel_arena_take(&arena.bytes, params->spans ? rows * 4 : 0);
+    arena.least_raw =
+        topsel_arena_take(&arena.bytes, params->flags & TOPSEL_HEAD_ROW_BOUNDS ? rows * 4 : 0);
     return arena;
+}
+
+TOPSEL_FUNC float topsel_ranked_score(uint32_t rank) {
+    uint32_t bits;
+    topsel_unrank32(rank, topsel_score_order(), &bits);
+    return topsel_bits_float(bits);
 }
 
 /* Softmax adds class c to partial sum c % TOPSEL_SOFTMAX_LANES, in rising order. It then adds the

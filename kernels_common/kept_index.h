@@ -34,10 +34,17 @@ TOPSEL_FUNC topsel_kept_index topsel_open_index(const topsel_result_params *para
     return index;
 }
 
-/* Needs a global barrier after it. */
-TOPSEL_FUNC void topsel_empty_index(const topsel_kept_index *index) {
-    for (uint32_t i = TOPSEL_LOCAL_ID; i <= index->bucket_mask; i += TOPSEL_GROUP_SIZE)
+TOPSEL_FUNC void topsel_empty_buckets(const topsel_kept_index *index, uint32_t first,
+                                      uint32_t stride) {
+    TOPSEL_NO_UNROLL
+    for (uint32_t i = first; i <= index->bucket_mask; i += stride)
         index->buckets[i] = TOPSEL_NO_LINK;
+}
+
+/* A step's first window has emptied the buckets. Needs a global barrier after it. */
+TOPSEL_FUNC void topsel_empty_index(const topsel_kept_index *index, bool windowed) {
+    if (!windowed)
+        topsel_empty_buckets(index, TOPSEL_LOCAL_ID, TOPSEL_GROUP_SIZE);
     if (TOPSEL_LOCAL_ID < TOPSEL_SIZE_LEVELS) {
         index->levels->least_area[TOPSEL_LOCAL_ID] = TOPSEL_INFINITY_BITS;
         index->levels->most_area[TOPSEL_LOCAL_ID] = 0;

@@ -13,7 +13,7 @@ TOPSEL_FUNC uint32_t topsel_suppress_fast(const topsel_ranking *ranking, uint32_
     const bool compared = window->members == ranking->size;
     uint32_t kept = 0;
     if (!compared)
-        topsel_empty_index(index);
+        topsel_empty_index(index, window->members);
     topsel_barrier_global();
     for (uint32_t base = 0; base < ranking->size && kept < most_kept; base += TOPSEL_GROUP_SIZE) {
         const uint32_t place = TOPSEL_MIN(base + TOPSEL_LOCAL_ID, ranking->size - 1);

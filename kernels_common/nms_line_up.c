@@ -1,10 +1,11 @@
-/* Lines up the members of a window: their numbers, shapes and cores, in rank order. */
+/* Lines up the members of a window: their numbers, shapes and cores, in rank order. The first
+ * window also pads the results and empties the index, which would be slow for one group. */
 #include "window.h"
 
 /* Adds to the tally of each item of a band the items that are better. */
 TOPSEL_FUNC void topsel_count_band(TOPSEL_GLOBAL const uint64_t *items, uint32_t count,
-                                   uint32_t first, TOPSEL_LOCAL uint32_t *tallies) {
-    if (topsel_first_column() >= count)
+                                   uint32_t first, uint32_t turn, TOPSEL_LOCAL uint32_t *tallies) {
+    if (topsel_first_column(turn) >= count)
         return;
     uint64_t band[TOPSEL_BAND];
     uint32_t better[TOPSEL_BAND];
@@ -14,7 +15,7 @@ TOPSEL_FUNC void topsel_count_band(TOPSEL_GLOBAL const uint64_t *items, uint32_t
         better[row] = 0;
     }
     TOPSEL_NO_UNROLL
-    for (uint32_t column = topsel_first_column(); column < count;
+    for (uint32_t column = topsel_first_column(turn); column < count;
          column += TOPSEL_GROUP_SIZE * TOPSEL_BAND_COLUMNS) {
         TOPSEL_UNROLL
         for (uint32_t i = 0; i < TOPSEL_BAND_COLUMNS; ++i) {
@@ -32,13 +33,16 @@ TOPSEL_FUNC void topsel_count_band(TOPSEL_GLOBAL const uint64_t *items, uint32_t
 }
 
 /* Groups are moved apart, so that few cores of different ones meet. Rounding is monotonic, so cores
- * of one group that met still do. */
+ * of one group that met still do. Adding also leaves no negative zero. */
 TOPSEL_FUNC topsel_bounds topsel_member_core(const topsel_shape *shape, topsel_overlap_rule rule,
                                              bool beaten) {
     const topsel_bounds core = topsel_core_bounds(shape, rule, rule.threshold * 0.5F);
     const float x = (float)(shape->group % 16) * 2048, y = (float)(shape->group / 16 % 16) * 2048;
-    const topsel_bounds moved = {beaten || topsel_shape_is_inert(shape) ? TOPSEL_NAN : core.x1 + x,
-                                 core.y1 + y, core.x2 + x, core.y2 + y};
+    topsel_bounds moved = {core.x1 + x, core.y1 + y, core.x2 + x, core.y2 + y};
+    if (beaten || topsel_shape_is_inert(shape)) {
+        moved.x1 = TOPSEL_INFINITY;
+        moved.x2 = -TOPSEL_INFINITY;
+    }
     return moved;
 }
 
@@ -50,11 +54,12 @@ TOPSEL_KERNEL void topsel_nms_line_up(TOPSEL_RESULT_ARGUMENTS) {
     const topsel_window window = topsel_open_window(&params, &buffers, &ranking);
     const topsel_kept_index index = topsel_open_index(&params, &buffers, &ranking, TOPSEL_ARENA);
     TOPSEL_LOCAL uint32_t *tallies = TOPSEL_AS_LOCAL(uint32_t, index.levels + 1);
-    const bool unsorted = params.window.unsorted;
-    const uint32_t count =
-        unsorted ? TOPSEL_AS(uint32_t, TOPSEL_AT(sizes_in))[image] : window.members;
-    const uint32_t team = params.window.team;
-    const uint32_t rows = unsorted ? TOPSEL_BAND : TOPSEL_GROUP_SIZE >> topsel_ceil_log2(team);
+    const uint32_t listed = TOPSEL_AS(uint32_t, TOPSEL_AT(sizes_in))[image];
+    const bool unsorted = listed <= params.window.counted;
+    const uint32_t count = unsorted ? listed : window.members, team = params.window.team;
+    uint32_t rows = TOPSEL_BAND;
+    while (rows * params.workers < count && rows * team < TOPSEL_GROUP_SIZE)
+        rows *= 2;
     /* From the end, since the first work-items have the most to count. */
     const uint32_t seat = TOPSEL_GROUP_SIZE - 1 - TOPSEL_LOCAL_ID;
     const uint32_t row = seat & (rows - 1), member = seat >> topsel_ceil_log2(rows);
@@ -74,10 +79,13 @@ TOPSEL_KERNEL void topsel_nms_line_up(TOPSEL_RESULT_ARGUMENTS) {
             shape = topsel_candidate_shape(&params.step, TOPSEL_AT(table), ranking.records + number,
                                            &rule);
         }
-        if (unsorted)
-            topsel_count_band(ranking.last_words, count, first, tallies);
-        else if (works && window.kept &&
-                 topsel_index_conflicts(&index, window.kept, false, &shape, rule, member, team))
+        TOPSEL_NO_UNROLL
+        for (uint32_t band = 0; unsorted && band * TOPSEL_BAND < TOPSEL_MIN(rows, count - first);
+             ++band)
+            topsel_count_band(ranking.last_words, count, first + band * TOPSEL_BAND, band,
+                              tallies + band * (TOPSEL_BAND / 2));
+        if (works && window.kept &&
+            topsel_index_conflicts(&index, window.kept, false, &shape, rule, member, team))
             topsel_atomic_or(tallies + row, 1U);
         topsel_barrier();
         const uint32_t place = unsorted ? tallies[row / 2] >> row % 2 * 16 & 0xFFFFU : first + row;
@@ -90,7 +98,8 @@ TOPSEL_KERNEL void topsel_nms_line_up(TOPSEL_RESULT_ARGUMENTS) {
         }
         topsel_barrier();
     }
-    topsel_pad_results(&params, &buffers, image,
-                       (params.workers - 1 - worker) * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID,
-                       params.workers * TOPSEL_GROUP_SIZE);
+    const uint32_t spare = (params.workers - 1 - worker) * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
+    topsel_pad_results(&params, &buffers, image, spare, params.workers * TOPSEL_GROUP_SIZE);
+    if (!params.window.base)
+        topsel_empty_buckets(&index, spare, params.workers * TOPSEL_GROUP_SIZE);
 }

@@ -1,85 +1,121 @@
-/* Lists the rivals of a window's members. A group takes a band of them, and queues the better
+/* Lists the rivals of a window's members. A group takes a few bands of them, and queues the better
  * members whose cores meet theirs. It then gives each work-item one pair to test exactly. */
 #include "window.h"
 
-/* A bit for each row of the band, for each of a work-item's columns. */
+/* A word has a bit for each row of a band, for each of a work-item's columns. */
 #define TOPSEL_EVERY_COLUMN 0x01010101U
 
+/* The bands that a group has at once. */
 typedef struct {
-    uint32_t first;
-    uint32_t hungry;  /* a bit for each row whose list is not full */
-    uint32_t column;  /* this work-item's next */
-    uint32_t pending; /* pairs of its last columns that are near, and not yet queued */
-} topsel_band;
+    uint32_t worker, workers, first_turn, all;
+} topsel_bands;
 
+/* How far a work-item has come through them. */
+typedef struct {
+    uint32_t band, column;
+    uint32_t pending; /* pairs of its last columns that are near, and not yet queued */
+} topsel_pair_cursor;
+
+/* The first member of a band, or the window's size or more if there is no such band. Bands are
+ * dealt from the longest, back and forth, which evens the work out. */
+TOPSEL_FUNC uint32_t topsel_band_start(const topsel_bands *bands, uint32_t band) {
+    const uint32_t turn = bands->first_turn + band;
+    const uint32_t dealt =
+        turn * bands->workers + (turn % 2 ? bands->workers - 1 - bands->worker : bands->worker);
+    return (bands->all - 1 - dealt) * TOPSEL_BAND;
+}
+
+/* Differences and their signs keep more of a GPU's units busy than comparisons would. */
 TOPSEL_FUNC uint32_t topsel_near_pairs(const topsel_window *window, const topsel_bounds *rows,
                                        uint32_t first, uint32_t column) {
-    uint32_t near = 0;
+    uint32_t apart = 0;
     TOPSEL_UNROLL
     for (uint32_t i = 0; i < TOPSEL_BAND_COLUMNS; ++i) {
         const topsel_bounds other = window->cores[TOPSEL_MIN(column + 32 * i, window->members - 1)];
         TOPSEL_UNROLL
-        for (uint32_t row = 0; row < TOPSEL_BAND; ++row)
-            if (topsel_bounds_meet(other, rows[row]))
-                near |= 1U << (i * TOPSEL_BAND + row);
+        for (uint32_t row = 0; row < TOPSEL_BAND; ++row) {
+            const uint32_t signs = topsel_float_bits(rows[row].x2 - other.x1) |
+                                   topsel_float_bits(other.x2 - rows[row].x1) |
+                                   topsel_float_bits(rows[row].y2 - other.y1) |
+                                   topsel_float_bits(other.y2 - rows[row].y1);
+            apart = (apart >> 1) + (signs & TOPSEL_SIGN_BIT);
+        }
     }
     if (column + 32 * (TOPSEL_BAND_COLUMNS - 1) >= first) {
         TOPSEL_UNROLL
         for (uint32_t i = 0; i < TOPSEL_BAND_COLUMNS; ++i) {
             const uint32_t no_worse = TOPSEL_MAX(column + 32 * i + 1, first) - first;
-            near &= ~(((1U << TOPSEL_MIN(no_worse, (uint32_t)TOPSEL_BAND)) - 1) << i * TOPSEL_BAND);
+            apart |= ((1U << TOPSEL_MIN(no_worse, (uint32_t)TOPSEL_BAND)) - 1) << i * TOPSEL_BAND;
         }
     }
-    return near;
+    return ~apart;
 }
 
-/* Goes on until the columns end or the queue is full. */
-TOPSEL_FUNC void topsel_queue_pairs(const topsel_window *window, topsel_band *band, uint32_t room,
-                                    TOPSEL_LOCAL topsel_band_facts *facts) {
+/* Goes on until the band's columns end or the queue is full. */
+TOPSEL_FUNC void topsel_queue_band(const topsel_window *window, topsel_pair_cursor *cursor,
+                                   uint32_t first, uint32_t room,
+                                   TOPSEL_LOCAL topsel_band_facts *facts) {
     TOPSEL_LOCAL uint32_t *queue = TOPSEL_AS_LOCAL(uint32_t, facts + 1);
-    const uint32_t step = TOPSEL_GROUP_SIZE * TOPSEL_BAND_COLUMNS;
-    const uint32_t end = band->first + TOPSEL_BAND - 1;
-    band->pending &= band->hungry * TOPSEL_EVERY_COLUMN;
-    if (!band->pending && band->column >= end)
+    const uint32_t step = TOPSEL_GROUP_SIZE * TOPSEL_BAND_COLUMNS, end = first + TOPSEL_BAND - 1;
+    const uint32_t present = (1U << TOPSEL_MIN(window->members - first, (uint32_t)TOPSEL_BAND)) - 1;
+    const uint32_t wanted = (present & ~facts->sated[cursor->band]) * TOPSEL_EVERY_COLUMN;
+    cursor->pending &= wanted;
+    if (!cursor->pending && (cursor->column >= end || !wanted))
         return;
     topsel_bounds rows[TOPSEL_BAND];
     TOPSEL_UNROLL
     for (uint32_t row = 0; row < TOPSEL_BAND; ++row)
-        rows[row] = window->cores[TOPSEL_MIN(band->first + row, window->members - 1)];
+        rows[row] = window->cores[TOPSEL_MIN(first + row, window->members - 1)];
     do {
-        if (!band->pending) {
-            band->pending = topsel_near_pairs(window, rows, band->first, band->column) &
-                            band->hungry * TOPSEL_EVERY_COLUMN;
-            band->column += step;
+        if (!cursor->pending) {
+            cursor->pending = topsel_near_pairs(window, rows, first, cursor->column) & wanted;
+            cursor->column += step;
         }
-        if (band->pending) {
-            uint32_t slot = topsel_atomic_add(&facts->queued, topsel_popcount(band->pending));
+        if (cursor->pending) {
+            uint32_t slot = topsel_atomic_add(&facts->queued, topsel_popcount(cursor->pending));
             TOPSEL_NO_UNROLL
-            for (; band->pending && slot < room; band->pending &= band->pending - 1) {
-                const uint32_t bit = topsel_popcount(~band->pending & (band->pending - 1));
-                queue[slot++] = (band->column - step + bit / TOPSEL_BAND * 32) * TOPSEL_BAND +
-                                bit % TOPSEL_BAND;
+            for (; cursor->pending && slot < room; cursor->pending &= cursor->pending - 1) {
+                const uint32_t bit = topsel_lowest_bit(cursor->pending);
+                queue[slot++] = (cursor->column - step + bit / TOPSEL_BAND * 32) << 16 |
+                                (cursor->band * TOPSEL_BAND + bit % TOPSEL_BAND);
             }
         }
-    } while (!band->pending && band->column < end);
+    } while (!cursor->pending && cursor->column < end);
 }
 
-TOPSEL_FUNC void topsel_test_pairs(const topsel_window *window, const topsel_step_params *step,
-                                   topsel_pointer table, uint32_t first, uint32_t count,
-                                   uint32_t list_room, TOPSEL_LOCAL topsel_band_facts *facts) {
+TOPSEL_FUNC void topsel_queue_pairs(const topsel_window *window, const topsel_bands *bands,
+                                    topsel_pair_cursor *cursor, uint32_t room,
+                                    TOPSEL_LOCAL topsel_band_facts *facts) {
+    TOPSEL_NO_UNROLL
+    while (cursor->band < TOPSEL_BANDS &&
+           topsel_band_start(bands, cursor->band) < window->members) {
+        topsel_queue_band(window, cursor, topsel_band_start(bands, cursor->band), room, facts);
+        if (cursor->pending)
+            break;
+        cursor->column = topsel_first_column(++cursor->band);
+    }
+}
+
+TOPSEL_FUNC void topsel_test_pairs(const topsel_window *window, const topsel_bands *bands,
+                                   const topsel_step_params *step, topsel_pointer table,
+                                   uint32_t count, uint32_t list_room,
+                                   TOPSEL_LOCAL topsel_band_facts *facts) {
     TOPSEL_LOCAL const uint32_t *queue = TOPSEL_AS_LOCAL(uint32_t, facts + 1);
     TOPSEL_NO_UNROLL
     for (uint32_t i = TOPSEL_LOCAL_ID; i < count; i += TOPSEL_GROUP_SIZE) {
-        const uint32_t row = queue[i] % TOPSEL_BAND, rival = queue[i] / TOPSEL_BAND;
-        const topsel_shape better = window->shapes[rival], worse = window->shapes[first + row];
+        const uint32_t row = queue[i] & 0xFFFFU, rival = queue[i] >> 16;
+        const uint32_t member = topsel_band_start(bands, row / TOPSEL_BAND) + row % TOPSEL_BAND;
+        const topsel_shape better = window->shapes[rival], worse = window->shapes[member];
         if (!topsel_conflict(&better, &worse, topsel_group_rule(step, table, worse.group)))
             continue;
         const uint32_t slot = topsel_atomic_add(&facts->rivals[row], 1U);
+        TOPSEL_GLOBAL uint16_t *vector = TOPSEL_AS(
+            uint16_t, window->lists + (slot / TOPSEL_VECTOR_RIVALS * window->members + member));
         topsel_atomic_min(&facts->best_rival[row], rival);
         if (slot < list_room)
-            TOPSEL_AS(uint16_t,
-                      window->lists + (slot / TOPSEL_VECTOR_RIVALS * window->members + first + row))
-        [slot % TOPSEL_VECTOR_RIVALS] = (uint16_t)rival;
+            vector[slot % TOPSEL_VECTOR_RIVALS] = (uint16_t)rival;
+        else
+            topsel_atomic_or(&facts->sated[row / TOPSEL_BAND], 1U << row % TOPSEL_BAND);
     }
 }
 
@@ -89,37 +125,32 @@ TOPSEL_KERNEL void topsel_nms_pairs(TOPSEL_RESULT_ARGUMENTS) {
     const topsel_ranking ranking = topsel_begin_step(&params, &buffers, image);
     const topsel_window window = topsel_open_window(&params, &buffers, &ranking);
     TOPSEL_LOCAL topsel_band_facts *facts = TOPSEL_AS_LOCAL(topsel_band_facts, TOPSEL_ARENA);
-    const uint32_t bands = topsel_ceil_div(window.members, TOPSEL_BAND);
-    /* The longest bands go first. */
+    topsel_bands bands = {TOPSEL_GROUP_ID - image * params.workers, params.workers, 0,
+                          topsel_ceil_div(window.members, TOPSEL_BAND)};
     TOPSEL_NO_UNROLL
-    for (uint32_t turn = TOPSEL_GROUP_ID - image * params.workers; turn < bands;
-         turn += params.workers) {
-        const uint32_t first = (bands - 1 - turn) * TOPSEL_BAND,
-                       list_room = topsel_list_room(&window);
-        topsel_band band = {first,
-                            (1U << TOPSEL_MIN(window.members - first, (uint32_t)TOPSEL_BAND)) - 1,
-                            topsel_first_column(), 0};
-        if (id < TOPSEL_BAND) {
+    for (; topsel_band_start(&bands, 0) < window.members; bands.first_turn += TOPSEL_BANDS) {
+        topsel_pair_cursor cursor = {0, topsel_first_column(0), 0};
+        if (id < TOPSEL_BANDS * TOPSEL_BAND) {
             facts->rivals[id] = 0;
             facts->best_rival[id] = ~0U;
         }
+        if (id < TOPSEL_BANDS)
+            facts->sated[id] = 0;
         uint32_t queued;
         do {
-            if (id == TOPSEL_BAND)
+            if (id == TOPSEL_BANDS)
                 facts->queued = 0;
             topsel_barrier();
-            topsel_queue_pairs(&window, &band, params.window.queue, facts);
+            topsel_queue_pairs(&window, &bands, &cursor, params.window.queue, facts);
+            const uint32_t list_room = topsel_list_room(&window);
             topsel_barrier();
             queued = facts->queued;
-            topsel_test_pairs(&window, &params.step, TOPSEL_AT(table), first,
+            topsel_test_pairs(&window, &bands, &params.step, TOPSEL_AT(table),
                               TOPSEL_MIN(queued, params.window.queue), list_room, facts);
             topsel_barrier();
-            TOPSEL_NO_UNROLL
-            for (uint32_t row = 0; queued > params.window.queue && row < TOPSEL_BAND; ++row)
-                band.hungry &= ~((uint32_t)(facts->rivals[row] > list_room) << row);
-        } while (queued > params.window.queue && band.hungry);
-        if (id < TOPSEL_BAND && facts->rivals[id])
-            window.summaries[first + id] = facts->rivals[id] << 16 | facts->best_rival[id];
-        topsel_barrier();
+        } while (queued > params.window.queue);
+        if (id < TOPSEL_BANDS * TOPSEL_BAND && facts->rivals[id])
+            window.summaries[topsel_band_start(&bands, id / TOPSEL_BAND) + id % TOPSEL_BAND] =
+                facts->rivals[id] << 16 | facts->best_rival[id];
     }
 }

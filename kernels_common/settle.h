@@ -23,7 +23,7 @@ TOPSEL_FUNC void topsel_settle_at_sight(const topsel_window *window, TOPSEL_LOCA
                                         TOPSEL_LOCAL topsel_settle_facts *facts) {
     const uint32_t last = window->members - 1;
     TOPSEL_NO_UNROLL
-    for (uint32_t first = topsel_first_column(); first < window->members;
+    for (uint32_t first = topsel_first_column(0); first < window->members;
          first += TOPSEL_GROUP_SIZE * TOPSEL_BAND_COLUMNS) {
         uint32_t own[TOPSEL_BAND_COLUMNS], rivals[TOPSEL_BAND_COLUMNS];
         TOPSEL_UNROLL
@@ -74,6 +74,7 @@ TOPSEL_FUNC void topsel_settle_doubtful(const topsel_window *window, TOPSEL_LOCA
                                         TOPSEL_LOCAL const uint16_t *doubtful,
                                         TOPSEL_LOCAL topsel_settle_facts *facts) {
     const uint32_t count = facts->doubtful;
+    const uint32_t list_room = count ? topsel_list_room(window) : 0;
     bool again = count;
     for (uint32_t round = 1; again; ++round) {
         uint32_t verdicts = 0;
@@ -82,7 +83,7 @@ TOPSEL_FUNC void topsel_settle_doubtful(const topsel_window *window, TOPSEL_LOCA
              i += TOPSEL_GROUP_SIZE, shift += 2) {
             uint32_t state = states[doubtful[i]];
             if (state == TOPSEL_OPEN) {
-                state = topsel_verdict(window, doubtful[i], topsel_list_room(window), states);
+                state = topsel_verdict(window, doubtful[i], list_room, states);
                 topsel_atomic_max(&facts->changed, state == TOPSEL_OPEN ? 0 : round);
                 topsel_atomic_max(&facts->waiting, state == TOPSEL_OPEN ? round : 0);
             }

@@ -18,10 +18,26 @@ TOPSEL_FUNC float topsel_fold_lanes(float value, bool add, TOPSEL_LOCAL float *l
     return lanes[0];
 }
 
-TOPSEL_FUNC float topsel_logit(const topsel_open_view *view, uint32_t row, uint32_t line,
-                               uint32_t class_index) {
-    return topsel_load_float(TOPSEL_VIEW_AT(view, row, line, class_index), view->format,
-                             view->scale, view->zero_point);
+enum { TOPSEL_LOGIT_BATCH = 4 };
+
+/* A lane's next logits. Those past the last class repeat the first. */
+TOPSEL_FUNC void topsel_read_logits(const topsel_open_view *view, uint32_t row, uint32_t line,
+                                    uint32_t first, uint32_t classes, float *logits) {
+    topsel_pointer at[TOPSEL_LOGIT_BATCH];
+    TOPSEL_UNROLL
+    for (uint32_t i = 0; i < TOPSEL_LOGIT_BATCH; ++i) {
+        const uint32_t next = first + i * TOPSEL_SOFTMAX_LANES;
+        at[i] = TOPSEL_VIEW_AT(view, row, line, next < classes ? next : first);
+    }
+    if (view->format == TOPSEL_FORMAT_F32) {
+        TOPSEL_UNROLL
+        for (uint32_t i = 0; i < TOPSEL_LOGIT_BATCH; ++i)
+            logits[i] = *TOPSEL_AS(float, at[i]);
+    } else {
+        TOPSEL_UNROLL
+        for (uint32_t i = 0; i < TOPSEL_LOGIT_BATCH; ++i)
+            logits[i] = topsel_load_float(at[i], view->format, view->scale, view->zero_point);
+    }
 }
 
 /* The arena has two floats for each work-item. */
@@ -42,13 +58,24 @@ TOPSEL_KERNEL void topsel_softmax(TOPSEL_PARAMS(topsel_softmax_params) params, T
     TOPSEL_LOCAL float *lanes = TOPSEL_AS_LOCAL(float, TOPSEL_ARENA) + (id - lane * step);
 
     topsel_softmax_row found = {-TOPSEL_INFINITY, 0.0F};
-    for (uint32_t c = lane; c < classes; c += TOPSEL_SOFTMAX_LANES) {
-        const float logit = topsel_logit(&view, row, line, c);
-        found.most = TOPSEL_MAX(found.most, logit);
+    float logits[TOPSEL_LOGIT_BATCH];
+    TOPSEL_NO_UNROLL
+    for (uint32_t c = lane; c < classes; c += TOPSEL_SOFTMAX_LANES * TOPSEL_LOGIT_BATCH) {
+        topsel_read_logits(&view, row, line, c, classes, logits);
+        TOPSEL_UNROLL
+        for (uint32_t i = 0; i < TOPSEL_LOGIT_BATCH; ++i)
+            found.most = TOPSEL_MAX(found.most, logits[i]);
     }
     found.most = topsel_fold_lanes(found.most, false, lanes, lane, step);
-    for (uint32_t c = lane; c < classes; c += TOPSEL_SOFTMAX_LANES)
-        found.sum += topsel_flush(topsel_exp(topsel_logit(&view, row, line, c) - found.most));
+    TOPSEL_NO_UNROLL
+    for (uint32_t c = lane; c < classes; c += TOPSEL_SOFTMAX_LANES * TOPSEL_LOGIT_BATCH) {
+        topsel_read_logits(&view, row, line, c, classes, logits);
+        TOPSEL_UNROLL
+        for (uint32_t i = 0; i < TOPSEL_LOGIT_BATCH; ++i) {
+            const float term = topsel_flush(topsel_exp(logits[i] - found.most));
+            found.sum += c + i * TOPSEL_SOFTMAX_LANES < classes ? term : 0.0F;
+        }
+    }
     found.sum = topsel_fold_lanes(found.sum, true, lanes + TOPSEL_GROUP_SIZE, lane, step);
     if (classes && lane == 0)
         TOPSEL_AS(topsel_softmax_row, TOPSEL_AT(sums))

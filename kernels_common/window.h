@@ -50,9 +50,10 @@ TOPSEL_FUNC uint32_t topsel_list_room(const topsel_window *window) {
 }
 
 /* Each 32 work-items take a stretch of the columns, so that the others have nothing to do where
- * there are few. A work-item's own are 32 apart. */
-TOPSEL_FUNC uint32_t topsel_first_column(void) {
-    return TOPSEL_LOCAL_ID / 32 * (32 * TOPSEL_BAND_COLUMNS) + TOPSEL_LOCAL_ID % 32;
+ * there are few. A work-item's own are 32 apart. Each turn starts at another stretch. */
+TOPSEL_FUNC uint32_t topsel_first_column(uint32_t turn) {
+    const uint32_t seat = (TOPSEL_LOCAL_ID + 96 * turn) & (TOPSEL_GROUP_SIZE - 1);
+    return seat / 32 * (32 * TOPSEL_BAND_COLUMNS) + seat % 32;
 }
 
 #endif

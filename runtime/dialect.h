@@ -11,6 +11,7 @@
 #define TOPSEL_FUNC static inline __attribute__((unused))
 #define TOPSEL_RARE_FUNC TOPSEL_FUNC
 #define TOPSEL_UNROLL
+#define TOPSEL_NO_UNROLL
 #define TOPSEL_HAS_EXACT_DIVIDE 1
 
 TOPSEL_FUNC uint32_t topsel_float_bits(float value) {

@@ -1,5 +1,6 @@
 #include "steps.h"
 
+#include "strategies/sort_levels.h"
 #include "tuning.h"
 
 /* The most that a cap leaves of `count`. */
@@ -54,13 +55,13 @@ topsel_status topsel_launch_step(topsel_schedule *schedule, topsel_result_job *j
 }
 
 topsel_status topsel_rank_step(topsel_schedule *schedule, topsel_result_job *job) {
-    const topsel_result_params *params = &job->params;
+    topsel_result_params *params = &job->params;
     const topsel_cap *cap = &job->selection.first_cap;
     const bool last = !job->selection.stage_count;
     const uint32_t keep = last && !topsel_cap_is_a_step(cap)
                               ? TOPSEL_MIN(params->max_in, params->max_out)
                               : params->max_in;
-    const topsel_rank_job sort = {
+    topsel_rank_job sort = {
         .params = {.rows = job->batch,
                    .walk[TOPSEL_RANK_LENGTHS].outer = 4,
                    .dims = 1,
@@ -75,8 +76,13 @@ topsel_status topsel_rank_step(topsel_schedule *schedule, topsel_result_job *job
                     [TOPSEL_RANK_ITEMS] = job->buffers[TOPSEL_RESULT_ITEMS]},
         .inner = 1,
         .item_words = params->item_words};
-    if (keep)
+    if (keep && params->capacity > params->window.counted) {
+        /* The sort can pass over a list only if that is within one of its tiles. */
+        sort.params.done_by_tile = params->window.counted =
+            TOPSEL_MIN(params->window.counted,
+                       topsel_most_in_hands(&sort, schedule->limits, 1, topsel_merge_bytes));
         TOPSEL_TRY(topsel_schedule_task(schedule, TOPSEL_TASK_SORT, &sort));
+    }
     return topsel_cap_step(schedule, job, cap, last);
 }
 

@@ -5,11 +5,19 @@
 #include "tuning.h"
 
 enum {
+    TOPSEL_FILTER_LEAST_TILE = 1024, /* scores */
+    TOPSEL_FILTER_MIN_CANDIDATES = 256,
+    TOPSEL_FILTER_LONGEST_TILE = 65536,
+    TOPSEL_FILTER_GROUPS = 4,          /* that a compute unit runs at once */
+    TOPSEL_FILTER_SHARE_PERCENT = 106, /* leaves room for rounding the tiles down */
+    TOPSEL_FILTER_FEW_CLASSES = 3,
+
     TOPSEL_WINDOW_SQUARE = 524288, /* of its size, for each compute unit that an image has */
     TOPSEL_WINDOW_LEAST = 1024,
     TOPSEL_WINDOW_WHOLE_PERCENT = 150,  /* a ranking this much longer is still one window */
-    TOPSEL_WINDOW_COUNTED_PERCENT = 50, /* a full list this much of one is ranked by counting */
+    TOPSEL_WINDOW_COUNTED_PERCENT = 70, /* a list this much of one is ranked by counting */
     TOPSEL_WINDOW_PER_KEPT = 8,         /* places that windows cover for each box to be kept */
+    TOPSEL_WINDOW_OWN_RESULTS = 8192,   /* the most that the last window's group writes */
     TOPSEL_WINDOW_GROUP = 256,
     TOPSEL_WINDOW_GROUPS = 4, /* for each compute unit */
     TOPSEL_WINDOW_QUEUE = 2048,

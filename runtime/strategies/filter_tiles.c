@@ -1,6 +1,6 @@
 /* A group scans one tile of a segment's scores, and decodes the few that pass. */
 #include "head.h"
-#include "tuning.h"
+#include "tuning_boxes.h"
 
 #include <float.h>
 
@@ -14,26 +14,50 @@ static uint32_t scores_per_cell(const topsel_compiled_head *head) {
     return head->params.flags & TOPSEL_HEAD_EVERY_CLASS ? 1 : fewest;
 }
 
-static uint32_t cells_of(const topsel_compiled_head *head, uint32_t piece) {
-    return TOPSEL_MAX(topsel_ceil_div(piece, scores_per_cell(head)), (uint32_t)LINE_ROWS);
+/* The most that a tile has. */
+typedef struct {
+    uint32_t scores, cells, rows;
+} tile_size;
+
+/* Also lays local memory out for it. */
+static tile_size size_tiles(const topsel_compiled_head *head, uint32_t piece,
+                            topsel_filter_params *params) {
+    const bool every_class = params->flags & TOPSEL_HEAD_EVERY_CLASS;
+    for (int i = 0; i < head->segment_count; ++i)
+        params->spans |=
+            !every_class && head->table.segments[i].classes > TOPSEL_FILTER_FEW_CLASSES;
+    const uint32_t cells = topsel_ceil_div(piece / scores_per_cell(head), LINE_ROWS) * LINE_ROWS;
+    tile_size size = {piece, TOPSEL_MAX(cells, (uint32_t)LINE_ROWS), 0};
+    params->listed = TOPSEL_MIN(size.cells, (uint32_t)TOPSEL_FILTER_MAX_CELLS);
+    size.rows =
+        params->spans || params->flags & TOPSEL_HEAD_ROW_BOUNDS ? params->listed : size.cells;
+    params->arena = topsel_filter_layout(params, size.cells, size.rows);
+    return size;
 }
 
 static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_limits *limits,
                             uint32_t chunk, uint32_t piece) {
     (void)limits, (void)chunk;
-    return topsel_filter_layout(cells_of(problem->job, piece)).bytes;
+    const topsel_compiled_head *head = problem->job;
+    topsel_filter_params params = head->params;
+    size_tiles(head, piece, &params);
+    return params.arena.bytes;
 }
 
-/* The axis is all of an image's scores. */
+/* The axis is all of an image's scores. A group waits at its start and its end, so the tiles are
+ * as large as lets them all run at once; but short where every score is a candidate. */
 static topsel_tiling_problem problem(const void *any, const topsel_limits *limits) {
-    (void)limits;
     const topsel_filter_job *job = any;
-    const uint64_t most = TOPSEL_MIN((uint64_t)scores_per_cell(job->head) * TOPSEL_FILTER_MAX_CELLS,
-                                     (uint64_t)TOPSEL_FILTER_MAX_SCORES);
+    const uint32_t least =
+        job->head->threshold == -INFINITY ? TOPSEL_FILTER_MIN_CANDIDATES : TOPSEL_FILTER_LEAST_TILE;
+    const double share = (double)job->candidates.batch * job->head->image_scores /
+                         limits->compute_units / TOPSEL_FILTER_GROUPS *
+                         (TOPSEL_FILTER_SHARE_PERCENT / 100.0);
+    const double most = TOPSEL_MIN(TOPSEL_MAX(share, least), TOPSEL_FILTER_LONGEST_TILE);
     return (topsel_tiling_problem){.outer = job->candidates.batch,
                                    .axis = job->head->image_scores,
                                    .element_bytes = sizeof(float),
-                                   .min_piece = TOPSEL_FILTER_MIN_SCORES,
+                                   .min_piece = least,
                                    .max_piece = (uint32_t)most,
                                    .local_bytes = local_bytes,
                                    .job = job->head};
@@ -46,29 +70,29 @@ static bool rows_are_adjacent(const topsel_head_segment *segment) {
 }
 
 static topsel_score_tiles cut_segment(const topsel_head_segment *segment, bool every_class,
-                                      uint32_t piece, uint32_t cells) {
-    const uint32_t rows = TOPSEL_MAX(segment->rows, 1U);
-    topsel_score_tiles tiles = {.rows_adjacent = rows_are_adjacent(segment)};
+                                      tile_size size) {
+    topsel_score_tiles tiles = {.all_rows = segment->rows,
+                                .all_classes = segment->classes,
+                                .rows_adjacent = rows_are_adjacent(segment)};
     if (!every_class) {
-        const uint32_t fitting = piece / segment->classes;
+        const uint32_t fitting = size.scores / segment->classes;
         tiles.classes = segment->classes;
         tiles.rows = tiles.rows_adjacent ? TOPSEL_MAX(fitting / LINE_ROWS, 1U) * LINE_ROWS
                                          : TOPSEL_MAX(fitting, 1U);
-        tiles.rows = TOPSEL_MIN(tiles.rows, cells);
+        tiles.rows = TOPSEL_MIN(tiles.rows, size.rows);
     } else if (tiles.rows_adjacent) {
-        tiles.rows = TOPSEL_MIN(rows, cells);
-        tiles.classes = cells / tiles.rows;
+        /* Lines of equal length leave no tile nearly empty. */
+        const uint32_t rows = TOPSEL_MAX(segment->rows, 1U);
+        const uint32_t even = topsel_ceil_div(rows, topsel_ceil_div(rows, size.rows));
+        tiles.rows = TOPSEL_MIN(topsel_ceil_div(even, LINE_ROWS) * LINE_ROWS, rows);
+        tiles.classes = size.cells / tiles.rows;
     } else {
-        tiles.classes = TOPSEL_MIN(segment->classes, cells);
-        tiles.rows = cells / tiles.classes;
+        tiles.classes = TOPSEL_MIN(segment->classes, size.cells);
+        tiles.rows = TOPSEL_MIN(size.cells / tiles.classes, size.rows);
     }
+    tiles.count = topsel_ceil_div(segment->rows, tiles.rows) *
+                  topsel_ceil_div(segment->classes, tiles.classes);
     return tiles;
-}
-
-static float ranked_value(uint32_t rank) {
-    uint32_t bits;
-    topsel_unrank32(rank, topsel_score_order(), &bits);
-    return topsel_bits_float(bits);
 }
 
 /* The host's sigmoid is the device's and never decreases, so a search finds the exact bound. */
@@ -76,19 +100,19 @@ static void set_threshold(topsel_filter_params *params, float threshold, bool in
     params->worst_rank = topsel_worst_rank(threshold, inclusive);
     params->least_score = TOPSEL_MIN(threshold, FLT_MAX);
     params->least_raw = -INFINITY;
-    if (params->flags & (TOPSEL_HEAD_SOFTMAX | TOPSEL_HEAD_FACTOR))
+    if (params->flags & TOPSEL_HEAD_ROW_BOUNDS)
         return;
     uint32_t passing = topsel_score_rank(INFINITY), last = topsel_score_rank(-INFINITY);
     while (passing < last) {
         const uint32_t middle = last - (last - passing) / 2;
-        const float raw = ranked_value(middle);
+        const float raw = topsel_ranked_score(middle);
         const float score = params->flags & TOPSEL_HEAD_SIGMOID ? topsel_sigmoid(raw) : raw;
         if (topsel_score_rank(score) <= params->worst_rank)
             passing = middle;
         else
             last = middle - 1;
     }
-    params->least_raw = ranked_value(passing);
+    params->least_raw = topsel_ranked_score(passing);
 }
 
 static topsel_status launch_softmax(topsel_schedule *schedule, const topsel_filter_job *job,
@@ -112,15 +136,12 @@ static topsel_status launch_softmax(topsel_schedule *schedule, const topsel_filt
 
 static topsel_status launch_pack(topsel_schedule *schedule, const topsel_filter_job *job,
                                  const topsel_head_pack *pack, topsel_filter_params params,
-                                 uint32_t piece, topsel_buffer sums) {
+                                 tile_size size, topsel_buffer sums) {
     params.first_segment = (uint32_t)pack->first_segment;
     for (int i = 0; i < pack->segment_count; ++i) {
         const topsel_head_segment *segment = &job->head->table.segments[pack->first_segment + i];
-        topsel_score_tiles *tiles = &params.tiles[i];
-        *tiles = cut_segment(segment, params.flags & TOPSEL_HEAD_EVERY_CLASS, piece, params.cells);
-        params.image_tiles += topsel_ceil_div(segment->rows, tiles->rows) *
-                              topsel_ceil_div(segment->classes, tiles->classes);
-        tiles->end = params.image_tiles;
+        params.tiles[i] = cut_segment(segment, params.flags & TOPSEL_HEAD_EVERY_CLASS, size);
+        params.image_tiles += params.tiles[i].count;
         if (params.flags & TOPSEL_HEAD_SOFTMAX)
             TOPSEL_TRY(launch_softmax(schedule, job, pack, pack->first_segment + i, sums));
     }
@@ -135,7 +156,7 @@ static topsel_status launch_pack(topsel_schedule *schedule, const topsel_filter_
                                   .groups = (uint64_t)job->candidates.batch * params.image_tiles,
                                   .group_size =
                                       topsel_group_size(schedule->limits, TOPSEL_USUAL_GROUP),
-                                  .local_bytes = topsel_filter_layout(params.cells).bytes,
+                                  .local_bytes = params.arena.bytes,
                                   TOPSEL_LAUNCH_ARGUMENTS(params, buffers)};
     return topsel_schedule_launch(schedule, &launch);
 }
@@ -143,14 +164,14 @@ static topsel_status launch_pack(topsel_schedule *schedule, const topsel_filter_
 static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {
     const topsel_filter_job *job = any;
     topsel_filter_params params = job->head->params;
-    params.cells = cells_of(job->head, tiling->piece);
+    const tile_size size = size_tiles(job->head, tiling->piece, &params);
     set_threshold(&params, job->threshold, job->head->inclusive);
     topsel_buffer sums = {0};
     if (params.flags & TOPSEL_HEAD_SOFTMAX)
         TOPSEL_TRY(topsel_schedule_slice(schedule, job->candidates.batch,
                                          params.image_rows * sizeof(topsel_softmax_row), &sums));
     for (int i = 0; i < job->head->pack_count; ++i)
-        TOPSEL_TRY(launch_pack(schedule, job, &job->head->packs[i], params, tiling->piece, sums));
+        TOPSEL_TRY(launch_pack(schedule, job, &job->head->packs[i], params, size, sums));
     return TOPSEL_OK;
 }
 

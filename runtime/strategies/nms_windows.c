@@ -59,10 +59,11 @@ static topsel_status take_window(topsel_schedule *schedule, topsel_result_job *j
 }
 
 static topsel_status launch_bands(topsel_schedule *schedule, topsel_result_job *job,
-                                  bool with_outputs, uint32_t rows, topsel_launch launch) {
+                                  bool with_outputs, topsel_launch launch) {
     const uint32_t resident =
         topsel_ceil_div(schedule->limits->compute_units * TOPSEL_WINDOW_GROUPS, job->batch);
-    job->params.workers = TOPSEL_MIN(topsel_ceil_div(job->params.window.size, rows), resident);
+    job->params.workers =
+        TOPSEL_MIN(topsel_ceil_div(job->params.window.size, TOPSEL_BAND), resident);
     launch.groups = (uint64_t)job->batch * job->params.workers;
     return topsel_launch_in_step(schedule, job, with_outputs, launch);
 }
@@ -76,11 +77,11 @@ static topsel_status find_rivals(topsel_schedule *schedule, topsel_result_job *j
     window->queue = TOPSEL_MIN((uint32_t)TOPSEL_WINDOW_QUEUE,
                                (limits->local_bytes - limits->local_reserve - facts) / 4);
     TOPSEL_TRY(launch_bands(schedule, job, last && !window->base,
-                            window->unsorted ? TOPSEL_BAND : group_size / window->team,
+
                             (topsel_launch){.kernel = &topsel_kernel_nms_line_up,
                                             .group_size = group_size,
                                             .local_bytes = topsel_line_up_bytes(group_size)}));
-    return launch_bands(schedule, job, false, TOPSEL_BAND,
+    return launch_bands(schedule, job, false,
                         (topsel_launch){.kernel = &topsel_kernel_nms_pairs,
                                         .group_size = group_size,
                                         .local_bytes = facts + window->queue * 4});
@@ -99,35 +100,40 @@ static topsel_status launch_stage(topsel_schedule *schedule, topsel_result_job *
                                   topsel_rule rule, bool last) {
     topsel_window_params *window = &job->params.window;
     const topsel_launch settle = topsel_stage_launch(job, rule, schedule->limits);
+    /* One group would take long to write what many windows keep. */
+    const bool emits = last && window->size && job->params.most_kept > TOPSEL_WINDOW_OWN_RESULTS;
     if (window->size && !window->vectors)
         TOPSEL_TRY(take_window(schedule, job));
     for (; window->size; window->base += window->size) {
         window->followed =
             rule == TOPSEL_RULE_GREEDY && window->base + window->size < likely_places(job);
-        TOPSEL_TRY(find_rivals(schedule, job, last));
+        TOPSEL_TRY(find_rivals(schedule, job, last && !emits));
         if (!window->followed)
             break;
         TOPSEL_TRY(topsel_launch_in_step(schedule, job, false, settle));
+        window->counted = 0;
     }
-    return topsel_launch_step(schedule, job, last, settle);
+    TOPSEL_TRY(topsel_launch_step(schedule, job, last && !emits, settle));
+    window->size = 0;
+    return emits ? topsel_emit_step(schedule, job) : TOPSEL_OK;
 }
 
-/* Lining a window up can rank it, which spares the sort's launches. */
-static bool ranks_by_counting(const topsel_result_job *job, const topsel_limits *limits,
-                              uint32_t window) {
-    const uint32_t capacity = job->params.capacity;
+/* The longest list that the first window is to rank as it lines up, which costs less than a sort.
+ */
+static uint32_t counted_length(const topsel_result_job *job, const topsel_limits *limits,
+                               uint32_t window) {
+    if (job->params.item_words > 1 || job->selection.stages[0].rule > TOPSEL_RULE_FAST ||
+        topsel_cap_is_a_step(&job->selection.first_cap))
+        return 0;
+    /* Where few are likely to pass, it is worth more to have no sort launched at all. */
     const uint32_t cheap = usual_window(job, limits) * TOPSEL_WINDOW_COUNTED_PERCENT / 100;
-    return job->params.item_words == 1 && job->selection.stages[0].rule <= TOPSEL_RULE_FAST &&
-           !topsel_cap_is_a_step(&job->selection.first_cap) && capacity <= window &&
-           (!job->most_pass || capacity <= cheap);
+    return job->params.capacity <= window && !job->most_pass ? window : TOPSEL_MIN(cheap, window);
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {
     topsel_result_job job = *(const topsel_result_job *)any;
-    const bool unsorted = ranks_by_counting(&job, schedule->limits, tiling->piece);
-    if (!unsorted)
-        TOPSEL_TRY(topsel_rank_step(schedule, &job));
-    job.params.window.unsorted = unsorted;
+    job.params.window.counted = counted_length(&job, schedule->limits, tiling->piece);
+    TOPSEL_TRY(topsel_rank_step(schedule, &job));
     return topsel_launch_stages(schedule, &job, tiling->piece, launch_stage);
 }
 

@@ -1,0 +1,143 @@
+/* A tile of one segment's scores, and the notes of those that may pass. */
+#ifndef TOPSEL_TILE_H
+#define TOPSEL_TILE_H
+
+#include "consider.h"
+
+typedef struct {
+    TOPSEL_LOCAL topsel_open_view *views;
+    TOPSEL_LOCAL topsel_tile_facts *facts;
+    TOPSEL_LOCAL uint32_t *marks, *hits; /* a bit for each cell with a hit; the first such cells */
+    /* For each row: the span of its classes that may pass, and its least raw score that may. */
+    TOPSEL_LOCAL uint32_t *first_class, *last_class;
+    TOPSEL_LOCAL float *least_raw;
+    uint32_t segment_index, image, top, left, rows, classes;
+    bool rows_adjacent, every_class;
+} topsel_tile;
+
+TOPSEL_FUNC topsel_tile topsel_open_tile(const topsel_filter_params *params,
+                                         TOPSEL_LOCAL uint8_t *local_memory) {
+    topsel_tile tile;
+    tile.image = TOPSEL_GROUP_ID / params->image_tiles;
+    uint32_t index = TOPSEL_GROUP_ID - tile.image * params->image_tiles;
+    topsel_score_tiles tiles = params->tiles[0];
+    tile.segment_index = params->first_segment;
+    TOPSEL_UNROLL
+    for (uint32_t i = 1; i < TOPSEL_HEAD_SEGMENTS; ++i) {
+        if (index < tiles.count)
+            break;
+        index -= tiles.count;
+        tiles = params->tiles[i];
+        ++tile.segment_index;
+    }
+    tile.top = index * tiles.rows;
+    tile.left = 0;
+    if (tiles.classes < tiles.all_classes) {
+        const uint32_t across = topsel_ceil_div(tiles.all_classes, tiles.classes);
+        tile.top = index / across * tiles.rows;
+        tile.left = index % across * tiles.classes;
+    }
+    tile.rows = TOPSEL_MIN(tiles.all_rows - tile.top, tiles.rows);
+    tile.classes = TOPSEL_MIN(tiles.all_classes - tile.left, tiles.classes);
+    tile.rows_adjacent = tiles.rows_adjacent;
+    tile.every_class = params->flags & TOPSEL_HEAD_EVERY_CLASS;
+    tile.views = TOPSEL_AS_LOCAL(topsel_open_view, local_memory);
+    tile.facts = TOPSEL_AS_LOCAL(topsel_tile_facts, tile.views + TOPSEL_VALUES);
+    tile.marks = TOPSEL_AS_LOCAL(uint32_t, tile.facts + 1);
+    tile.hits = TOPSEL_AS_LOCAL(uint32_t, local_memory + params->arena.hits);
+    tile.first_class = TOPSEL_AS_LOCAL(uint32_t, local_memory + params->arena.first_class);
+    tile.last_class = TOPSEL_AS_LOCAL(uint32_t, local_memory + params->arena.last_class);
+    tile.least_raw = TOPSEL_AS_LOCAL(float, local_memory + params->arena.least_raw);
+    return tile;
+}
+
+TOPSEL_FUNC uint32_t topsel_tile_cells(const topsel_tile *tile) {
+    return tile->every_class ? tile->rows * tile->classes : tile->rows;
+}
+
+/* Opens the segment's views and empties the notes. Ends in a barrier. */
+TOPSEL_FUNC void topsel_prepare_tile(const topsel_filter_params *params, const topsel_tile *tile,
+                                     TOPSEL_GLOBAL const topsel_head_segment *segment,
+                                     const topsel_pointer *slots) {
+    if (TOPSEL_LOCAL_ID < TOPSEL_VALUES) {
+        const topsel_head_view view = segment->views[TOPSEL_LOCAL_ID];
+        topsel_pointer base = slots[0];
+        TOPSEL_UNROLL
+        for (uint32_t slot = 1; slot < TOPSEL_HEAD_SLOTS; ++slot)
+            base = view.slot == slot ? slots[slot] : base;
+        tile->views[TOPSEL_LOCAL_ID] = topsel_open(&view, base, tile->image);
+    }
+    /* From the end, since the first work-items are waiting for the views. */
+    const uint32_t seat = TOPSEL_GROUP_SIZE - 1 - TOPSEL_LOCAL_ID;
+    TOPSEL_NO_UNROLL
+    for (uint32_t word = seat; word * 32 < topsel_tile_cells(tile); word += TOPSEL_GROUP_SIZE)
+        tile->marks[word] = 0;
+    TOPSEL_NO_UNROLL
+    for (uint32_t row = seat; params->spans && row < tile->rows; row += TOPSEL_GROUP_SIZE) {
+        tile->first_class[row] = TOPSEL_NO_CLASS;
+        tile->last_class[row] = 0;
+    }
+    if (seat == 0) {
+        const topsel_tile_facts none = {0, topsel_score_rank(TOPSEL_INFINITY)};
+        *tile->facts = none;
+    }
+    topsel_barrier();
+}
+
+/* No lower raw score of the tile passes. Where rows have bounds of their own, it has a barrier. */
+TOPSEL_FUNC float topsel_bound_tile(const topsel_filter_params *params, const topsel_source *source,
+                                    const topsel_tile *tile) {
+    if (!(params->flags & TOPSEL_HEAD_ROW_BOUNDS))
+        return params->least_raw;
+    TOPSEL_NO_UNROLL
+    for (uint32_t row = TOPSEL_LOCAL_ID; row < tile->rows; row += TOPSEL_GROUP_SIZE) {
+        const float least = tile->least_raw[row] =
+            topsel_least_raw(params, source, tile->top + row);
+        topsel_atomic_max(&tile->facts->worst_bound, topsel_score_rank(least));
+    }
+    topsel_barrier();
+    return topsel_ranked_score(tile->facts->worst_bound);
+}
+
+/* For a score that has reached the tile's bound. The row and column are within the tile. */
+TOPSEL_FUNC void topsel_note_hit(const topsel_filter_params *params, const topsel_tile *tile,
+                                 uint32_t row, uint32_t line, uint32_t column) {
+    if ((params->flags & TOPSEL_HEAD_ROW_BOUNDS) &&
+        !(topsel_view_read(tile->views + TOPSEL_VALUE_SCORE, tile->top + row, line,
+                           tile->left + column) >= tile->least_raw[row]))
+        return;
+    if (params->spans) {
+        topsel_atomic_min(&tile->first_class[row], column);
+        topsel_atomic_max(&tile->last_class[row], column);
+    }
+    const uint32_t cell = tile->every_class ? row * tile->classes + column : row;
+    if (topsel_atomic_or(&tile->marks[cell / 32], 1U << cell % 32) >> cell % 32 & 1)
+        return;
+    const uint32_t hit = topsel_atomic_add(&tile->facts->hits, 1U);
+    if (hit < params->listed)
+        tile->hits[hit] = cell;
+}
+
+/* Where the hits were too many to list, it goes through the marks. */
+TOPSEL_FUNC void topsel_consider_hits(const topsel_filter_params *params,
+                                      const topsel_source *source, const topsel_tile *tile,
+                                      const topsel_candidate_list *list) {
+    const bool listed = tile->facts->hits <= params->listed;
+    const uint32_t count = listed ? tile->facts->hits : topsel_tile_cells(tile);
+    TOPSEL_NO_UNROLL
+    for (uint32_t i = TOPSEL_LOCAL_ID; i < count; i += TOPSEL_GROUP_SIZE) {
+        if (!listed && !(tile->marks[i / 32] >> i % 32 & 1))
+            continue;
+        uint32_t row = listed ? tile->hits[i] : i, first = 0, last = tile->classes - 1;
+        if (tile->every_class) {
+            first = last = tile->left + row % tile->classes;
+            row /= tile->classes;
+        } else if (params->spans) {
+            first = tile->first_class[row];
+            last = tile->last_class[row];
+        }
+        topsel_consider(params, source, tile->top + row, first, last, list);
+    }
+}
+
+#endif
