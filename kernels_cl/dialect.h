@@ -61,6 +61,10 @@
 #define topsel_device_divide(a, b) ((a) / (b))
 #define topsel_device_sqrt sqrt
 
+/* No launch starts early. */
+#define topsel_admit_next_launch()
+#define topsel_await_last_launch(params)
+
 #ifdef TOPSEL_TAKES_PTX
 #define topsel_pin(at) __asm__ volatile("" : "+l"(at))
 #define topsel_prefetch(at) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(at))

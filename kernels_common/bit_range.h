@@ -39,17 +39,15 @@ TOPSEL_FUNC topsel_bit_range topsel_bits_from(float least, uint32_t format, floa
                                               int32_t zero_point) {
     if (format & (TOPSEL_FORMAT_FLOAT | TOPSEL_FORMAT_BFLOAT))
         return topsel_float_bits_from(least, format);
-    /* Dequantising is monotonic, so a search finds how many from the worst fall short. */
-    const uint32_t bits = 8 * (format & TOPSEL_FORMAT_BYTES), all = (1U << bits) - 1;
+    /* Dequantising never decreases, so a search finds how many from the lowest fall short. */
+    const uint32_t bits = 8 * (format & TOPSEL_FORMAT_BYTES);
     const uint32_t lowest = format & TOPSEL_FORMAT_SIGNED ? 1U << (bits - 1) : 0;
-    const uint32_t worst = scale < 0.0F ? lowest ^ all : lowest;
     uint32_t short_of = 0;
     TOPSEL_NO_UNROLL
     for (uint32_t bit = 1U << (bits - 1); bit; bit /= 2)
-        if (topsel_to_float(((short_of | bit) - 1) ^ worst, format, scale, zero_point) < least)
+        if (topsel_to_float(((short_of | bit) - 1) ^ lowest, format, scale, zero_point) < least)
             short_of |= bit;
-    const topsel_bit_range range = {(scale < 0.0F ? lowest : short_of ^ lowest) << (32 - bits),
-                                    ~(short_of << (32 - bits))};
+    const topsel_bit_range range = {(short_of ^ lowest) << (32 - bits), ~(short_of << (32 - bits))};
     return range;
 }
 

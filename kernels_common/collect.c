@@ -6,14 +6,17 @@ TOPSEL_KERNEL void topsel_collect(TOPSEL_PARAMS(topsel_collect_params) params, T
                                   TOPSEL_BUFFER(lengths), TOPSEL_BUFFER(counters),
                                   TOPSEL_BUFFER(records), TOPSEL_BUFFER(items),
                                   TOPSEL_ARENA_ARGUMENT) {
+    topsel_admit_next_launch();
     const uint32_t image = TOPSEL_GROUP_ID / params.workers;
     const uint32_t row = TOPSEL_GROUP_ID % params.workers * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
     uint32_t length = params.capacity;
     if (TOPSEL_AT(lengths))
         length = topsel_load_length(topsel_cell(TOPSEL_AT(lengths), params.lengths, image, 0, 0),
                                     params.length_bytes, length);
-    if (row >= length)
+    if (row >= length) {
+        topsel_await_last_launch(&params);
         return;
+    }
     const uint64_t score = topsel_load(topsel_cell(TOPSEL_AT(scores), params.scores, image, row, 0),
                                        params.score_format & TOPSEL_FORMAT_BYTES);
     topsel_candidate candidate = {0, topsel_load_box(TOPSEL_AT(boxes), params.boxes, image, row),
@@ -25,6 +28,7 @@ TOPSEL_KERNEL void topsel_collect(TOPSEL_PARAMS(topsel_collect_params) params, T
     const uint64_t rank = topsel_rank64(score << params.order.shift, params.order);
     const bool is_nan = params.order.negation && (rank ^ params.order.flip) == params.order.cap;
     const bool stray = params.label_count && (uint64_t)candidate.label >= params.label_count;
+    topsel_await_last_launch(&params);
     if (is_nan || stray || !topsel_box_is_finite(&candidate.box))
         return;
     const topsel_candidate_list list = topsel_open_list(TOPSEL_AT(counters), TOPSEL_AT(records),

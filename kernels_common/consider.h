@@ -57,6 +57,20 @@ TOPSEL_FUNC float topsel_least_raw(const topsel_filter_params *params, const top
     return source->sums[row].most + topsel_log_below(least * source->sums[row].sum);
 }
 
+/* Passes quickly over float32 scores below `least_raw`, but stops at the last class. */
+TOPSEL_FUNC uint32_t topsel_skip_classes(const topsel_source *source, topsel_spot spot,
+                                         uint32_t last, float least_raw) {
+    TOPSEL_LOCAL const topsel_open_view *view = source->views + TOPSEL_VALUE_SCORE;
+    if (spot.class_index == last || view->format != TOPSEL_FORMAT_F32)
+        return spot.class_index;
+    topsel_pointer at = TOPSEL_VIEW_AT(view, spot.row, spot.line, spot.class_index);
+    const int64_t stride = view->class_stride;
+    TOPSEL_NO_UNROLL
+    for (; spot.class_index < last && *TOPSEL_AS(float, at) < least_raw; at += stride)
+        ++spot.class_index;
+    return spot.class_index;
+}
+
 /* Sets the spot's class to the best of [first, last] that passes the threshold, or else to
  * TOPSEL_NO_CLASS. Returns its score. */
 TOPSEL_FUNC float topsel_best_class(const topsel_filter_params *params, const topsel_source *source,
@@ -76,6 +90,7 @@ TOPSEL_FUNC float topsel_best_class(const topsel_filter_params *params, const to
     float least_raw = params->least_raw;
     TOPSEL_NO_UNROLL
     for (spot.class_index = first; spot.class_index <= last; ++spot.class_index) {
+        spot.class_index = topsel_skip_classes(source, spot, last, least_raw);
         const float raw = topsel_read_spot(source, TOPSEL_VALUE_SCORE, spot);
         if (!(raw >= least_raw) ||
             (int32_t)(source->segment->first_label + spot.class_index) == params->ignore)
@@ -95,31 +110,41 @@ TOPSEL_FUNC float topsel_best_class(const topsel_filter_params *params, const to
 /* Where every row has the same activation, only the greatest neighbour needs it. */
 TOPSEL_FUNC bool topsel_is_peak(const topsel_source *source, uint32_t flags, topsel_spot spot,
                                 float score) {
+    const topsel_open_view view = source->views[TOPSEL_VALUE_SCORE];
     const uint32_t width = source->grid_width, column = spot.row - spot.line * width;
+    const uint32_t left = column != 0, count = left + 1 + (column + 1 < width);
+    const uint32_t last_line = spot.line + (source->segment->rows - spot.row > width);
     float most = -TOPSEL_INFINITY;
     TOPSEL_NO_UNROLL
-    for (uint32_t i = 0; i < 9; ++i) {
-        const uint32_t x = column + i % 3 - 1, y = spot.line + i / 3 - 1;
-        const topsel_spot near = {y * width + x, y, spot.class_index};
-        if (i == 4 || x >= width || y == ~0U || near.row >= source->segment->rows)
-            continue;
-        const float raw = topsel_read_spot(source, TOPSEL_VALUE_SCORE, near);
-        const float other =
-            flags & TOPSEL_HEAD_ROW_BOUNDS ? topsel_score_of(source, flags, near, raw) : raw;
-        if (!topsel_is_nan(other) && topsel_score_rank(other) < topsel_score_rank(most))
-            most = other;
+    for (uint32_t line = spot.line - (spot.line != 0); line <= last_line; ++line) {
+        topsel_spot near = {line * width + column - left, line, spot.class_index};
+        topsel_pointer at = TOPSEL_VIEW_AT(&view, near.row, line, spot.class_index);
+        TOPSEL_NO_UNROLL
+        for (uint32_t i = 0; i < count; ++i, ++near.row, at += view.row_stride) {
+            float other = view.format == TOPSEL_FORMAT_F32
+                              ? *TOPSEL_AS(float, at)
+                              : topsel_read_spot(source, TOPSEL_VALUE_SCORE, near);
+            if (flags & TOPSEL_HEAD_ROW_BOUNDS)
+                other = topsel_score_of(source, flags, near, other);
+            if (!topsel_is_nan(other) && topsel_score_rank(other) < topsel_score_rank(most))
+                most = other;
+        }
     }
     if (!(flags & TOPSEL_HEAD_ROW_BOUNDS) && (flags & TOPSEL_HEAD_SIGMOID))
         most = topsel_sigmoid(most);
     return topsel_score_rank(most) >= topsel_score_rank(score);
 }
 
-TOPSEL_FUNC void topsel_read_values(const topsel_source *source, topsel_spot spot, float *values) {
+TOPSEL_FUNC void topsel_read_values(const topsel_source *source, uint32_t present, topsel_spot spot,
+                                    float *values) {
     if (source->segment->plain) {
         TOPSEL_UNROLL
-        for (int i = 0; i < TOPSEL_ROW_VALUES; ++i)
-            values[i] =
-                *TOPSEL_AS(float, TOPSEL_VIEW_AT(source->views + i, spot.row, 0, spot.class_index));
+        for (int i = 0; i < TOPSEL_ROW_VALUES; ++i) {
+            values[i] = i == TOPSEL_VALUE_MASK ? 1.0F : 0.0F;
+            if (present >> i & 1)
+                values[i] = *TOPSEL_AS(
+                    float, TOPSEL_VIEW_AT(source->views + i, spot.row, 0, spot.class_index));
+        }
     } else {
         TOPSEL_UNROLL
         for (int i = 0; i < TOPSEL_ROW_VALUES; ++i)
@@ -197,7 +222,7 @@ TOPSEL_FUNC bool topsel_size_passes(const topsel_filter_params *params, const to
 TOPSEL_FUNC bool topsel_box_passes(const topsel_filter_params *params, const topsel_source *source,
                                    topsel_spot spot, topsel_candidate *candidate) {
     float values[TOPSEL_ROW_VALUES];
-    topsel_read_values(source, spot, values);
+    topsel_read_values(source, params->present, spot, values);
     topsel_box *box = &candidate->box;
     if (params->box_width)
         *box = topsel_decode(params, source->segment, spot.row, spot.line,

@@ -12,6 +12,7 @@ TOPSEL_KERNEL void topsel_filter(TOPSEL_PARAMS(topsel_filter_params) params, TOP
                                  TOPSEL_BUFFER(items), TOPSEL_ARENA_ARGUMENT) {
     const topsel_pointer slots[TOPSEL_HEAD_SLOTS] = {TOPSEL_AT(table),
                                                      TOPSEL_EACH_TENSOR_SLOT(TOPSEL_AT)};
+    topsel_admit_next_launch();
     const topsel_tile tile = topsel_open_tile(&params, TOPSEL_ARENA);
     TOPSEL_GLOBAL const topsel_head_segment *segment =
         TOPSEL_AS(topsel_head_table, TOPSEL_AT(table))->segments + tile.segment_index;
@@ -25,7 +26,11 @@ TOPSEL_KERNEL void topsel_filter(TOPSEL_PARAMS(topsel_filter_params) params, TOP
         tile.segment_index,
         segment->grid_width};
     topsel_prepare_tile(&params, &tile, segment, slots);
+    if (params.flags & TOPSEL_HEAD_SOFTMAX) {
+        topsel_await_last_launch(&params.flags);
+    }
     topsel_scan_tile(&params, &tile, source.grid_width, topsel_bound_tile(&params, &source, &tile));
+    topsel_await_last_launch(&params.flags);
     topsel_barrier();
     const topsel_candidate_list list = topsel_open_list(
         TOPSEL_AT(counters), TOPSEL_AT(records), TOPSEL_AT(items), tile.image, params.capacity);

@@ -50,7 +50,7 @@ enum {
     TOPSEL_HEAD_ROW_BOUNDS = TOPSEL_HEAD_SOFTMAX | TOPSEL_HEAD_FACTOR
 };
 
-/* An absent view points at one of the table's constants, so no load needs a test. */
+/* An absent view points at one of the table's constants, so a load needs no test. */
 typedef struct {
     int64_t offset; /* in bytes, as the strides and the gap are */
     topsel_strides strides;
@@ -100,6 +100,7 @@ typedef struct {
     uint32_t spans;  /* it notes which of a row's classes have hits */
     uint32_t first_segment, image_tiles;
     uint32_t capacity, image_rows, flags, box_width;
+    uint32_t present; /* a bit for each value that some segment has a view of */
     int32_t ignore;
     uint32_t worst_rank; /* of a score that passes */
     float least_score;

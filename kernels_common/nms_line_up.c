@@ -2,6 +2,12 @@
  * window also pads the results and empties the index, which would be slow for one group. */
 #include "window.h"
 
+/* No position has its top bit set, so an item fits in 63 bits. The sign of a difference then
+ * compares two. */
+TOPSEL_FUNC uint64_t topsel_squeeze(uint64_t item) {
+    return item >> 32 << 31 | (uint32_t)item;
+}
+
 /* Adds to the tally of each item of a band the items that are better. */
 TOPSEL_FUNC void topsel_count_band(TOPSEL_GLOBAL const uint64_t *items, uint32_t count,
                                    uint32_t first, uint32_t turn, TOPSEL_LOCAL uint32_t *tallies) {
@@ -11,7 +17,7 @@ TOPSEL_FUNC void topsel_count_band(TOPSEL_GLOBAL const uint64_t *items, uint32_t
     uint32_t better[TOPSEL_BAND];
     TOPSEL_UNROLL
     for (uint32_t row = 0; row < TOPSEL_BAND; ++row) {
-        band[row] = items[TOPSEL_MIN(first + row, count - 1)];
+        band[row] = topsel_squeeze(items[TOPSEL_MIN(first + row, count - 1)]);
         better[row] = 0;
     }
     TOPSEL_NO_UNROLL
@@ -20,11 +26,11 @@ TOPSEL_FUNC void topsel_count_band(TOPSEL_GLOBAL const uint64_t *items, uint32_t
         TOPSEL_UNROLL
         for (uint32_t i = 0; i < TOPSEL_BAND_COLUMNS; ++i) {
             const uint64_t item = items[TOPSEL_MIN(column + 32 * i, count - 1)];
-            const uint64_t other = column + 32 * i < count ? item : ~(uint64_t)0;
+            const uint64_t other =
+                column + 32 * i < count ? topsel_squeeze(item) : ~(uint64_t)0 >> 1;
             TOPSEL_UNROLL
             for (uint32_t row = 0; row < TOPSEL_BAND; ++row)
-                if (other < band[row])
-                    ++better[row];
+                better[row] += (uint32_t)((other - band[row]) >> 63);
         }
     }
     TOPSEL_UNROLL
@@ -58,7 +64,7 @@ TOPSEL_KERNEL void topsel_nms_line_up(TOPSEL_RESULT_ARGUMENTS) {
     const bool unsorted = listed <= params.window.counted;
     const uint32_t count = unsorted ? listed : window.members, team = params.window.team;
     uint32_t rows = TOPSEL_BAND;
-    while (rows * params.workers < count && rows * team < TOPSEL_GROUP_SIZE)
+    while (rows * params.workers * 3 < count * 2 && rows * team < TOPSEL_GROUP_SIZE)
         rows *= 2;
     /* From the end, since the first work-items have the most to count. */
     const uint32_t seat = TOPSEL_GROUP_SIZE - 1 - TOPSEL_LOCAL_ID;
@@ -70,6 +76,11 @@ TOPSEL_KERNEL void topsel_nms_line_up(TOPSEL_RESULT_ARGUMENTS) {
         if (seat < rows)
             tallies[seat] = 0;
         topsel_barrier();
+        TOPSEL_NO_UNROLL
+        for (uint32_t band = 0; unsorted && band * TOPSEL_BAND < TOPSEL_MIN(rows, count - first);
+             ++band)
+            topsel_count_band(ranking.last_words, count, first + band * TOPSEL_BAND, band,
+                              tallies + band * (TOPSEL_BAND / 2));
         const bool works = member < (window.kept ? team : 1) && first + row < count;
         topsel_overlap_rule rule = params.step.rule;
         topsel_shape shape = {{0, 0, 0, 0}, 0, 0, 0, 0, 0, 0, 0};
@@ -79,11 +90,6 @@ TOPSEL_KERNEL void topsel_nms_line_up(TOPSEL_RESULT_ARGUMENTS) {
             shape = topsel_candidate_shape(&params.step, TOPSEL_AT(table), ranking.records + number,
                                            &rule);
         }
-        TOPSEL_NO_UNROLL
-        for (uint32_t band = 0; unsorted && band * TOPSEL_BAND < TOPSEL_MIN(rows, count - first);
-             ++band)
-            topsel_count_band(ranking.last_words, count, first + band * TOPSEL_BAND, band,
-                              tallies + band * (TOPSEL_BAND / 2));
         if (works && window.kept &&
             topsel_index_conflicts(&index, window.kept, false, &shape, rule, member, team))
             topsel_atomic_or(tallies + row, 1U);
@@ -99,7 +105,8 @@ TOPSEL_KERNEL void topsel_nms_line_up(TOPSEL_RESULT_ARGUMENTS) {
         topsel_barrier();
     }
     const uint32_t spare = (params.workers - 1 - worker) * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
-    topsel_pad_results(&params, &buffers, image, spare, params.workers * TOPSEL_GROUP_SIZE);
+    topsel_put_results(&params, &buffers, &ranking, 0, params.max_out, spare,
+                       params.workers * TOPSEL_GROUP_SIZE);
     if (!params.window.base)
         topsel_empty_buckets(&index, spare, params.workers * TOPSEL_GROUP_SIZE);
 }

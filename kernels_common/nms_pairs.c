@@ -63,9 +63,14 @@ TOPSEL_FUNC void topsel_queue_band(const topsel_window *window, topsel_pair_curs
     if (!cursor->pending && (cursor->column >= end || !wanted))
         return;
     topsel_bounds rows[TOPSEL_BAND];
+    bool any_core = false;
     TOPSEL_UNROLL
-    for (uint32_t row = 0; row < TOPSEL_BAND; ++row)
+    for (uint32_t row = 0; row < TOPSEL_BAND; ++row) {
         rows[row] = window->cores[TOPSEL_MIN(first + row, window->members - 1)];
+        any_core |= rows[row].x1 <= rows[row].x2;
+    }
+    if (window->kept && !any_core)
+        return;
     do {
         if (!cursor->pending) {
             cursor->pending = topsel_near_pairs(window, rows, first, cursor->column) & wanted;

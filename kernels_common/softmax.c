@@ -46,6 +46,7 @@ TOPSEL_KERNEL void topsel_softmax(TOPSEL_PARAMS(topsel_softmax_params) params, T
                                   TOPSEL_ARENA_ARGUMENT) {
     TOPSEL_GLOBAL const topsel_head_segment *segment =
         TOPSEL_AS(topsel_head_table, TOPSEL_AT(table))->segments + params.segment;
+    topsel_admit_next_launch();
     const uint32_t id = TOPSEL_LOCAL_ID, rows = TOPSEL_GROUP_SIZE / TOPSEL_SOFTMAX_LANES;
     const uint32_t lane = params.rows_adjacent ? id / rows : id % TOPSEL_SOFTMAX_LANES;
     const uint32_t seat = params.rows_adjacent ? id % rows : id / TOPSEL_SOFTMAX_LANES;
@@ -77,6 +78,7 @@ TOPSEL_KERNEL void topsel_softmax(TOPSEL_PARAMS(topsel_softmax_params) params, T
         }
     }
     found.sum = topsel_fold_lanes(found.sum, true, lanes + TOPSEL_GROUP_SIZE, lane, step);
+    topsel_await_last_launch(&params);
     if (classes && lane == 0)
         TOPSEL_AS(topsel_softmax_row, TOPSEL_AT(sums))
     [(uint64_t)image * params.image_rows + segment->first_row + row] = found;

@@ -84,19 +84,18 @@ TOPSEL_FUNC void topsel_prepare_tile(const topsel_filter_params *params, const t
     topsel_barrier();
 }
 
-/* No lower raw score of the tile passes. Where rows have bounds of their own, it has a barrier. */
+/* No lower raw score of the tile passes. It has a barrier. */
 TOPSEL_FUNC float topsel_bound_tile(const topsel_filter_params *params, const topsel_source *source,
                                     const topsel_tile *tile) {
-    if (!(params->flags & TOPSEL_HEAD_ROW_BOUNDS))
-        return params->least_raw;
+    const uint32_t rows = params->flags & TOPSEL_HEAD_ROW_BOUNDS ? tile->rows : 0;
     TOPSEL_NO_UNROLL
-    for (uint32_t row = TOPSEL_LOCAL_ID; row < tile->rows; row += TOPSEL_GROUP_SIZE) {
+    for (uint32_t row = TOPSEL_LOCAL_ID; row < rows; row += TOPSEL_GROUP_SIZE) {
         const float least = tile->least_raw[row] =
             topsel_least_raw(params, source, tile->top + row);
         topsel_atomic_max(&tile->facts->worst_bound, topsel_score_rank(least));
     }
     topsel_barrier();
-    return topsel_ranked_score(tile->facts->worst_bound);
+    return rows ? topsel_ranked_score(tile->facts->worst_bound) : params->least_raw;
 }
 
 /* For a score that has reached the tile's bound. The row and column are within the tile. */

@@ -39,6 +39,7 @@ typedef struct {
     size_t params_bytes;
     const topsel_buffer *buffers;
     size_t buffer_count;
+    bool starts_early; /* the kernel itself awaits the launch before it */
 } topsel_launch;
 
 typedef struct topsel_backend topsel_backend;

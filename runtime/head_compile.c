@@ -189,6 +189,7 @@ static topsel_status compile_segment(const topsel_head *head, int index,
             (topsel_head_pack){.first_segment = index, .slot_count = 1, .slot_tensors = {-1}};
     for (int value = 0; value < TOPSEL_VALUES; ++value) {
         const topsel_head_view view = made->views[value] = views[value].view;
+        params->present |= (uint32_t)(views[value].tensor >= 0) << value;
         made->plain &=
             value >= TOPSEL_ROW_VALUES || (view.format == TOPSEL_FORMAT_F32 && !view.line_gap);
     }

@@ -64,6 +64,7 @@ static topsel_status flush_extras(topsel_schedule *schedule, const topsel_result
                                   .groups =
                                       (uint64_t)job->batch * params->piece_count * params->workers,
                                   .group_size = group_size,
+                                  .starts_early = topsel_starts_early(schedule),
                                   TOPSEL_LAUNCH_ARGUMENTS(pending->params, pending->buffers)};
     TOPSEL_TRY(topsel_schedule_launch(schedule, &launch));
     params->piece_count = pending->most_channels = 0;
@@ -125,6 +126,7 @@ static topsel_status write_triples(topsel_schedule *schedule, const topsel_compi
                                       job->batch ? topsel_ceil_div(job->batch, params.images) : 1,
                                   .group_size = group_size,
                                   .local_bytes = topsel_tally_bytes(group_size),
+                                  .starts_early = topsel_starts_early(schedule),
                                   TOPSEL_LAUNCH_ARGUMENTS(params, buffers)};
     return topsel_schedule_launch(schedule, &launch);
 }

@@ -31,6 +31,11 @@ typedef struct {
     } tables[TOPSEL_MAX_TABLES];
 } topsel_gather_job;
 
+/* For a launch whose kernel calls topsel_await_last_launch(). */
+static inline bool topsel_starts_early(const topsel_schedule *schedule) {
+    return schedule->limits->capabilities & TOPSEL_CAPABILITY_EARLY_START;
+}
+
 /* Each image's candidates, in the workspace. */
 typedef struct {
     topsel_buffer counters, records, items;

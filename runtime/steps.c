@@ -34,6 +34,7 @@ topsel_status topsel_launch_in_step(topsel_schedule *schedule, const topsel_resu
         params.max_out = 0;
         memset(buffers, 0, TOPSEL_RESULT_TENSORS * sizeof *buffers);
     }
+    launch.starts_early = topsel_starts_early(schedule);
     launch.params = &params;
     launch.params_bytes = sizeof params;
     launch.buffers = buffers;

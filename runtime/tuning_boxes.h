@@ -5,8 +5,7 @@
 #include "tuning.h"
 
 enum {
-    TOPSEL_FILTER_LEAST_TILE = 1024, /* scores */
-    TOPSEL_FILTER_MIN_CANDIDATES = 256,
+    TOPSEL_FILTER_LEAST_TILE = 256, /* scores */
     TOPSEL_FILTER_LONGEST_TILE = 65536,
     TOPSEL_FILTER_GROUPS = 4,          /* that a compute unit runs at once */
     TOPSEL_FILTER_SHARE_PERCENT = 106, /* leaves room for rounding the tiles down */

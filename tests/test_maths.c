@@ -1,7 +1,7 @@
 /* The kernels' scalar maths, compiled for the host, against float64. */
 #include "suite.h"
 
-#include "number.h"
+#include "bit_range.h"
 
 #include <float.h>
 
@@ -125,7 +125,36 @@ static void other_floats_convert_exactly(void **state) {
     }
 }
 
-TEST_GROUP(maths, cmocka_unit_test(functions_are_within_four_ulp),
+/* Tries each element of up to 16 bits, and each 65536th float32, above random bits. */
+static void a_bit_range_holds_all_that_reach_its_bound_and_few_others(void **state) {
+    (void)state;
+    const uint32_t formats[] = {TOPSEL_FORMAT_F32,
+                                TOPSEL_FORMAT_FLOAT | 2,
+                                TOPSEL_FORMAT_BFLOAT | 2,
+                                TOPSEL_FORMAT_SIGNED | 2,
+                                TOPSEL_FORMAT_SIGNED | 1,
+                                2,
+                                1};
+    const float bounds[] = {0, 1e-40F, 3e-6F, 0x1p-14F, 0.25F, 0.3F, 2.9F, 65504, 7e4F, INFINITY};
+    test_rig dice = {.random = settings.seed};
+    for (int64_t i = 0; i < COUNT(formats) * COUNT(bounds) * 2; ++i) {
+        const uint32_t format = formats[i / 2 / COUNT(bounds)];
+        const uint32_t shift = 32 - 8 * (format & TOPSEL_FORMAT_BYTES);
+        const float least = bounds[i / 2 % COUNT(bounds)] * (i % 2 ? -1.0F : 1.0F);
+        const topsel_bit_range range = topsel_bits_from(least, format, 0.05F, 7);
+        for (uint32_t top = 0; top <= UINT16_MAX; ++top) {
+            const uint32_t word = top << 16 | (uint32_t)rig_below(&dice, top % 2 ? 65536 : 1);
+            const float value = topsel_to_float(word >> shift, format, 0.05F, 7);
+            if (value >= least)
+                assert_true(topsel_in_bit_range(word, range));
+            else if (value < least - 0.06F - fabsf(least) / 64 && fabsf(least) < 3)
+                assert_false(topsel_in_bit_range(word, range));
+        }
+    }
+}
+
+TEST_GROUP(maths, cmocka_unit_test(a_bit_range_holds_all_that_reach_its_bound_and_few_others),
+           cmocka_unit_test(functions_are_within_four_ulp),
            cmocka_unit_test(atan2_is_within_four_ulp),
            cmocka_unit_test(the_bound_on_the_logarithm_is_below_it),
            cmocka_unit_test(the_sigmoid_never_decreases),

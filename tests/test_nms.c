@@ -1,4 +1,4 @@
-#include "suite.h"
+#include "each_nms.h"
 
 /* Scores fall, unless the test replaces them. */
 static nms_case nms_of(rig_array *boxes) {
@@ -11,9 +11,11 @@ static nms_case nms_of(rig_array *boxes) {
 }
 
 static void assert_kept(nms_case *c, int64_t count, const double *indices) {
-    assert_check(check_nms(rig, c));
-    assert_found(c->count, VALUES((double)count));
-    assert_found(c->indices, count, indices);
+    WITH_EACH_NMS {
+        assert_check(check_nms(rig, c));
+        assert_found(c->count, VALUES((double)count));
+        assert_found(c->indices, count, indices);
+    }
 }
 
 static void half_precision_areas_do_not_overflow(void **state) {
@@ -116,11 +118,13 @@ static void assert_lattice(int64_t n, int64_t across, double pitch, int64_t keep
     fill_keys(rig, c.scores, KEYS_EQUAL);
     c.no_oracle = true;
     c.options.stage.rule = rule;
-    assert_check(check_nms(rig, &c));
-    assert_int_equal(rig_found(c.count, 0), n / keep_every);
-    for (int64_t i = 0; i < n; ++i)
-        assert_near(rig_found(c.indices, i), i < n / keep_every ? i * keep_every : -1, 0);
-    assert_true(topsel_plan_workspace_size(rig->plan) <= (size_t)n * 128 + (1 << 20));
+    WITH_EACH_NMS {
+        assert_check(check_nms(rig, &c));
+        assert_int_equal(rig_found(c.count, 0), n / keep_every);
+        for (int64_t i = 0; i < n; ++i)
+            assert_near(rig_found(c.indices, i), i < n / keep_every ? i * keep_every : -1, 0);
+        assert_true(topsel_plan_workspace_size(rig->plan) <= (size_t)n * 128 + (1 << 20));
+    }
 }
 
 static void a_million_separate_boxes_are_all_kept(void **state) {
@@ -147,6 +151,23 @@ static void identical_boxes_leave_one(void **state) {
     assert_lattice(n, n, 0, n, TOPSEL_RULE_FAST);
 }
 
+/* Squares that slide along a line, in random order: each has hundreds of rivals, so the queue of
+ * pairs fills, lists are cut short, and windows leave boxes open. */
+static void a_dense_crowd_overflows_every_list(void **state) {
+    (void)state;
+    const int64_t n = settings.small ? 1100 : 26000;
+    nms_case c = nms_of(rig_new(rig, "boxes", TOPSEL_F32, RIG_SHAPE(n, 4)));
+    for (int64_t i = 0; i < n; ++i) {
+        const double x = rig_uniform(rig, 0, settings.small ? 8 : 3), corners[] = {x, 0, x + 1, 1};
+        for (int64_t j = 0; j < 4; ++j)
+            rig_set(c.boxes, 4 * i + j, corners[j]);
+    }
+    c.options.stage.overlap = 0.7F;
+    WITH_EACH_NMS
+        assert_check(check_nms(rig, &c));
+    assert_in_range(rig_found(c.count, 0), 8, 50);
+}
+
 static void the_matrix_has_a_row_for_each_box_of_a(void **state) {
     (void)state;
     rig_array *a = array_of("a", TOPSEL_F32, 5, VALUES(0, 0, 4, 2, 0, NAN, 0, 1, 1, 0));
@@ -167,5 +188,5 @@ TEST_GROUP(nms, device_test(half_precision_areas_do_not_overflow),
            device_test(a_radius_excludes_its_edge_and_a_reach_includes_it),
            device_test(a_million_separate_boxes_are_all_kept),
            device_test(a_chain_keeps_every_second_box_or_with_the_fast_rule_one),
-           device_test(identical_boxes_leave_one),
+           device_test(identical_boxes_leave_one), device_test(a_dense_crowd_overflows_every_list),
            device_test(the_matrix_has_a_row_for_each_box_of_a))

@@ -1,6 +1,7 @@
 /* Real networks' outputs, from the folder that TOPSEL_TEST_DATA names. Each result must match its
  * expected file, and also equal the oracle's bytes, which makes it the same on every device. */
 #include "chain.h"
+#include "each_nms.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,7 +52,8 @@ static int64_t read_lines(const char *name, line *lines, int64_t most) {
 /* Lines whose scores differ by less than `swap` may change places. */
 static void assert_detections(const char *expected, int64_t passed, int64_t kept, double swap) {
     static line lines[300];
-    assert_check(check_head(rig, &c));
+    WITH_EACH_NMS
+        assert_check(check_head(rig, &c));
     assert_int_equal(read_lines(expected, lines, COUNT(lines)), kept);
     assert_int_equal(rig_found(c.passed, 0), passed);
     assert_int_equal(rig_found(c.count, 0), kept);
@@ -107,7 +109,8 @@ static void faces(void **state) {
     nms.scores = load("faces-scores.f32", "scores", RIG_SHAPE(17640));
     topsel_nms_options_init(&nms.options);
     nms.options.stage.overlap = 0.3F;
-    assert_check(check_nms(rig, &nms));
+    WITH_EACH_NMS
+        assert_check(check_nms(rig, &nms));
     assert_int_equal(read_lines("faces.expected.txt", lines, COUNT(lines)), 4257);
     assert_int_equal(rig_found(nms.count, 0), 4257);
     for (int i = 0; i < 4257; ++i)

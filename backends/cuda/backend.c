@@ -170,6 +170,13 @@ static topsel_status end(const topsel_queue *queue, const topsel_stream *stream,
     return leave(status);
 }
 
+/* Code from an older architecture's PTX has no instruction with which to await a launch. */
+static bool can_start_early(CUfunction function) {
+    int architecture = 0;
+    topsel_cu.cuFuncGetAttribute(&architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, function);
+    return architecture >= TOPSEL_EARLY_START_ARCHITECTURE;
+}
+
 static topsel_status enqueue(const topsel_queue *queue, void *function,
                              const topsel_launch *launch) {
     CUdeviceptr pointers[TOPSEL_MAX_LAUNCH_BUFFERS];
@@ -180,8 +187,19 @@ static topsel_status enqueue(const topsel_queue *queue, void *function,
         arguments[1 + i] = &pointers[i];
     }
     arguments[1 + launch->buffer_count] = &arena;
-    return TOPSEL_CUDA(cuLaunchKernel, function, (unsigned)launch->groups, 1, 1, launch->group_size,
-                       1, 1, launch->local_bytes, queue->handle, arguments, NULL);
+    CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                               .value.programmaticStreamSerializationAllowed = 1};
+    const CUlaunchConfig config = {.gridDimX = (unsigned)launch->groups,
+                                   .gridDimY = 1,
+                                   .gridDimZ = 1,
+                                   .blockDimX = launch->group_size,
+                                   .blockDimY = 1,
+                                   .blockDimZ = 1,
+                                   .sharedMemBytes = launch->local_bytes,
+                                   .hStream = queue->handle,
+                                   .attrs = &early,
+                                   .numAttrs = launch->starts_early && can_start_early(function)};
+    return TOPSEL_CUDA(cuLaunchKernelEx, &config, function, arguments, NULL);
 }
 
 static void drop_timer(void *session, topsel_timer timer) {

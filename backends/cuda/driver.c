@@ -32,7 +32,7 @@ static bool has_kernels_for(uint32_t architecture) {
     return false;
 }
 
-static void add_device(int ordinal) {
+static void add_device(int ordinal, int driver_version) {
     CUdevice device;
     size_t memory;
     if (topsel_cu.cuDeviceGet(&device, ordinal) || topsel_cu.cuDeviceTotalMem(&memory, device))
@@ -59,6 +59,9 @@ static void add_device(int ordinal) {
                  .max_allocation = memory},
         .backend = &topsel_cuda_backend,
         .native.number = device};
+    /* Earlier drivers cannot capture such launches in a graph. */
+    if (architecture >= TOPSEL_EARLY_START_ARCHITECTURE && driver_version >= 12030)
+        record->info.capabilities |= TOPSEL_CAPABILITY_EARLY_START;
     snprintf(record->info.id, sizeof record->info.id, "cuda:%d", ordinal % 1000);
     topsel_cu.cuDeviceGetName(record->info.name, sizeof record->info.name, device);
 }
@@ -87,7 +90,7 @@ static void find_devices(void) {
         return;
     }
     for (int ordinal = 0; ordinal < count && ordinal < TOPSEL_MAX_DEVICES; ++ordinal)
-        add_device(ordinal);
+        add_device(ordinal, version);
 }
 
 const topsel_device_list *topsel_cuda_devices(void) {

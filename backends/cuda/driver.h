@@ -16,10 +16,12 @@
     f(cuStreamSynchronize) f(cuStreamIsCapturing) f(cuMemAlloc) f(cuMemFree)                       \
     f(cuMemHostRegister) f(cuMemHostUnregister) f(cuMemHostGetDevicePointer)                       \
     f(cuPointerGetAttribute) f(cuMemcpyAsync) f(cuModuleLoadData) f(cuModuleUnload)                \
-    f(cuModuleGetFunction) f(cuFuncGetAttribute) f(cuFuncSetAttribute) f(cuLaunchKernel)           \
+    f(cuModuleGetFunction) f(cuFuncGetAttribute) f(cuFuncSetAttribute) f(cuLaunchKernelEx)         \
     f(cuEventCreate) f(cuEventDestroy) f(cuEventRecord) f(cuEventQuery) f(cuEventSynchronize)      \
     f(cuEventElapsedTime)
 // clang-format on
+
+enum { TOPSEL_EARLY_START_ARCHITECTURE = 90 };
 
 typedef struct {
     TOPSEL_CUDA_FUNCTIONS(TOPSEL_FUNCTION_POINTER)

@@ -53,6 +53,7 @@ static topsel_status collect(topsel_schedule *schedule, const topsel_candidates 
                                   .item_words = candidates->item_words,
                                   .groups = (uint64_t)candidates->batch * job->params.workers,
                                   .group_size = group_size,
+                                  .starts_early = topsel_starts_early(schedule),
                                   TOPSEL_LAUNCH_ARGUMENTS(job->params, job->buffers)};
     return topsel_schedule_launch(schedule, &launch);
 }

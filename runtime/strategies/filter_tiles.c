@@ -45,11 +45,10 @@ static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_l
 }
 
 /* The axis is all of an image's scores. A group waits at its start and its end, so the tiles are
- * as large as lets them all run at once; but short where every score is a candidate. */
+ * as large as lets them all run at once. */
 static topsel_tiling_problem problem(const void *any, const topsel_limits *limits) {
     const topsel_filter_job *job = any;
-    const uint32_t least =
-        job->head->threshold == -INFINITY ? TOPSEL_FILTER_MIN_CANDIDATES : TOPSEL_FILTER_LEAST_TILE;
+    const uint32_t least = TOPSEL_FILTER_LEAST_TILE;
     const double share = (double)job->candidates.batch * job->head->image_scores /
                          limits->compute_units / TOPSEL_FILTER_GROUPS *
                          (TOPSEL_FILTER_SHARE_PERCENT / 100.0);
@@ -130,6 +129,7 @@ static topsel_status launch_softmax(topsel_schedule *schedule, const topsel_filt
                                   .groups = (uint64_t)job->candidates.batch * params.workers,
                                   .group_size = group_size,
                                   .local_bytes = 2 * group_size * sizeof(float),
+                                  .starts_early = topsel_starts_early(schedule),
                                   TOPSEL_LAUNCH_ARGUMENTS(params, buffers)};
     return topsel_schedule_launch(schedule, &launch);
 }
@@ -157,6 +157,7 @@ static topsel_status launch_pack(topsel_schedule *schedule, const topsel_filter_
                                   .group_size =
                                       topsel_group_size(schedule->limits, TOPSEL_USUAL_GROUP),
                                   .local_bytes = params.arena.bytes,
+                                  .starts_early = topsel_starts_early(schedule),
                                   TOPSEL_LAUNCH_ARGUMENTS(params, buffers)};
     return topsel_schedule_launch(schedule, &launch);
 }
