@@ -63,7 +63,7 @@
 
 /* No launch starts early. */
 #define topsel_admit_next_launch()
-#define topsel_await_last_launch(params)
+#define topsel_await_last_launch()
 
 #ifdef TOPSEL_TAKES_PTX
 #define topsel_pin(at) __asm__ volatile("" : "+l"(at))

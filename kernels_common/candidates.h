@@ -18,13 +18,23 @@ TOPSEL_FUNC topsel_pointer topsel_cell(topsel_pointer base, topsel_strides strid
 
 TOPSEL_FUNC topsel_box topsel_load_box(topsel_pointer base, topsel_box_tensor tensor,
                                        uint32_t image, uint32_t row) {
+    topsel_box box;
+    if (tensor.format == TOPSEL_FORMAT_F32) {
+        const topsel_pointer at = topsel_cell(base, tensor.strides, image, row, 0);
+        TOPSEL_UNROLL
+        for (uint32_t i = 0; i < TOPSEL_BOX_3D; ++i) {
+            const float number =
+                *TOPSEL_AS(float, at + (i < tensor.width ? i : 0) * tensor.strides.column);
+            box.at[i] = i < tensor.width ? number : 0.0F;
+        }
+        return box;
+    }
     uint64_t bits[TOPSEL_BOX_3D];
     TOPSEL_UNROLL
     for (uint32_t i = 0; i < TOPSEL_BOX_3D; ++i)
         bits[i] = i < tensor.width ? topsel_load(topsel_cell(base, tensor.strides, image, row, i),
                                                  tensor.format & TOPSEL_FORMAT_BYTES)
                                    : 0;
-    topsel_box box;
     TOPSEL_UNROLL
     for (uint32_t i = 0; i < TOPSEL_BOX_3D; ++i)
         box.at[i] = topsel_to_float(bits[i], tensor.format, 1.0F, 0);

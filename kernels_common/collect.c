@@ -14,21 +14,23 @@ TOPSEL_KERNEL void topsel_collect(TOPSEL_PARAMS(topsel_collect_params) params, T
         length = topsel_load_length(topsel_cell(TOPSEL_AT(lengths), params.lengths, image, 0, 0),
                                     params.length_bytes, length);
     if (row >= length) {
-        topsel_await_last_launch(&params);
+        topsel_await_last_launch();
         return;
     }
     const uint64_t score = topsel_load(topsel_cell(TOPSEL_AT(scores), params.scores, image, row, 0),
                                        params.score_format & TOPSEL_FORMAT_BYTES);
-    topsel_candidate candidate = {0, topsel_load_box(TOPSEL_AT(boxes), params.boxes, image, row),
-                                  topsel_to_float(score, params.score_format, 1.0F, 0), 0,
-                                  (int32_t)row};
-    if (TOPSEL_AT(labels))
-        candidate.label = topsel_load_index(
-            topsel_cell(TOPSEL_AT(labels), params.labels, image, row, 0), params.label_bytes);
+    const int64_t label =
+        TOPSEL_AT(labels)
+            ? topsel_load_index(topsel_cell(TOPSEL_AT(labels), params.labels, image, row, 0),
+                                params.label_bytes)
+            : 0;
+    const topsel_candidate candidate = {
+        label, topsel_load_box(TOPSEL_AT(boxes), params.boxes, image, row),
+        topsel_to_float(score, params.score_format, 1.0F, 0), 0, (int32_t)row};
     const uint64_t rank = topsel_rank64(score << params.order.shift, params.order);
     const bool is_nan = params.order.negation && (rank ^ params.order.flip) == params.order.cap;
     const bool stray = params.label_count && (uint64_t)candidate.label >= params.label_count;
-    topsel_await_last_launch(&params);
+    topsel_await_last_launch();
     if (is_nan || stray || !topsel_box_is_finite(&candidate.box))
         return;
     const topsel_candidate_list list = topsel_open_list(TOPSEL_AT(counters), TOPSEL_AT(records),

@@ -27,10 +27,10 @@ TOPSEL_KERNEL void topsel_filter(TOPSEL_PARAMS(topsel_filter_params) params, TOP
         segment->grid_width};
     topsel_prepare_tile(&params, &tile, segment, slots);
     if (params.flags & TOPSEL_HEAD_SOFTMAX) {
-        topsel_await_last_launch(&params.flags);
+        topsel_await_last_launch();
     }
     topsel_scan_tile(&params, &tile, source.grid_width, topsel_bound_tile(&params, &source, &tile));
-    topsel_await_last_launch(&params.flags);
+    topsel_await_last_launch();
     topsel_barrier();
     const topsel_candidate_list list = topsel_open_list(
         TOPSEL_AT(counters), TOPSEL_AT(records), TOPSEL_AT(items), tile.image, params.capacity);

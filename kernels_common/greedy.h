@@ -128,7 +128,7 @@ TOPSEL_FUNC uint32_t topsel_suppress_greedy(const topsel_ranking *ranking, uint3
                 if (kept + place < most_kept) {
                     *topsel_ranked(ranking, kept + place) = number;
                     if (more || base + TOPSEL_GROUP_SIZE < end)
-                        topsel_index_add(index, kept + place, &shape, rule);
+                        topsel_index_add(index, kept + place, &shape, rule, true);
                 }
             }
             topsel_barrier_global();

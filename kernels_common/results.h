@@ -21,7 +21,7 @@ typedef struct {
 
 TOPSEL_FUNC topsel_ranking topsel_begin_step(const topsel_result_params *params,
                                              const topsel_result_buffers *buffers, uint32_t image) {
-    topsel_await_last_launch(params);
+    topsel_await_last_launch();
     topsel_admit_next_launch();
     topsel_ranking ranking = topsel_open_ranking(
         buffers->at[TOPSEL_RESULT_CANDIDATES], buffers->at[TOPSEL_RESULT_ITEMS],
@@ -78,8 +78,9 @@ TOPSEL_FUNC void topsel_put_boxes(const topsel_result_params *params,
     if (first < count) {
         TOPSEL_UNROLL
         for (uint32_t i = 0; i < TOPSEL_BOX_3D; ++i)
-            numbers[i] = topsel_ranked_record(ranking, TOPSEL_MIN(first + rows[i], count - 1))
-                             ->box.at[columns[i]];
+            if (i < TOPSEL_BOX_2D || width > TOPSEL_BOX_2D)
+                numbers[i] = topsel_ranked_record(ranking, TOPSEL_MIN(first + rows[i], count - 1))
+                                 ->box.at[columns[i]];
     }
     TOPSEL_UNROLL
     for (uint32_t i = 0; i < TOPSEL_BOX_3D; ++i) {

@@ -153,10 +153,11 @@ TOPSEL_FUNC void topsel_index_survivors(const topsel_window *window, const topse
     for (uint32_t first = 0; first < count; first += TOPSEL_GROUP_SIZE) {
         const uint32_t i = first + TOPSEL_LOCAL_ID;
         const topsel_shape shape = window->shapes[members[TOPSEL_MIN(i, count - 1)]];
+        const topsel_overlap_rule rule = topsel_group_rule(step, table, shape.group);
+        const bool widens = topsel_widens_level(index, &shape, rule);
         topsel_barrier_global();
         if (i < count)
-            topsel_index_add(index, window->kept + i, &shape,
-                             topsel_group_rule(step, table, shape.group));
+            topsel_index_add(index, window->kept + i, &shape, rule, widens);
         topsel_barrier_global();
     }
 }

@@ -78,7 +78,7 @@ TOPSEL_KERNEL void topsel_softmax(TOPSEL_PARAMS(topsel_softmax_params) params, T
         }
     }
     found.sum = topsel_fold_lanes(found.sum, true, lanes + TOPSEL_GROUP_SIZE, lane, step);
-    topsel_await_last_launch(&params);
+    topsel_await_last_launch();
     if (classes && lane == 0)
         TOPSEL_AS(topsel_softmax_row, TOPSEL_AT(sums))
     [(uint64_t)image * params.image_rows + segment->first_row + row] = found;

@@ -55,7 +55,7 @@ TOPSEL_KERNEL void topsel_triples(TOPSEL_PARAMS(topsel_triple_params) params,
                                   TOPSEL_ARENA_ARGUMENT) {
     const uint32_t first = TOPSEL_GROUP_ID * params.images;
     const uint32_t end = TOPSEL_MIN(first + params.images, params.batch);
-    topsel_await_last_launch(&params);
+    topsel_await_last_launch();
     uint32_t start = 0;
     for (uint32_t image = TOPSEL_LOCAL_ID; image < first; image += TOPSEL_GROUP_SIZE)
         start += TOPSEL_AS(uint32_t, TOPSEL_AT(sizes))[image];

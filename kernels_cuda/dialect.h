@@ -53,22 +53,13 @@ extern __shared__ uint4 topsel_arena[];
 #define topsel_prefetch(at) asm volatile("prefetch.global.L2 [%0];" ::"l"(at))
 
 /* A launch that starts early must await the one before it, before it touches what any launch of the
- * run writes. Every work-item does so. Meanwhile it brings its parameters into the cache. */
+ * run writes. Every work-item does so. */
 #if __CUDA_ARCH__ >= 900
 #define topsel_admit_next_launch() asm volatile("griddepcontrol.launch_dependents;")
-#define topsel_await_last_launch(params) topsel_await((const uint32_t *)(params), sizeof *(params))
-TOPSEL_FUNC void topsel_await(const uint32_t *params, uint32_t bytes) {
-    uint32_t mixed = 0;
-    TOPSEL_UNROLL
-    for (uint32_t line = 0; line < bytes; line += 64)
-        mixed ^= params[line / 4];
-    if (mixed == ~params[bytes / 4 - 1]) /* a harmless use, which keeps the loads */
-        __nanosleep(0);
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-}
+#define topsel_await_last_launch() asm volatile("griddepcontrol.wait;" ::: "memory")
 #else
 #define topsel_admit_next_launch()
-#define topsel_await_last_launch(params)
+#define topsel_await_last_launch()
 #endif
 
 #define topsel_shuffle(value, lane) __shfl_sync(0xFFFFFFFFU, value, (int)(lane))

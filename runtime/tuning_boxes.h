@@ -5,7 +5,8 @@
 #include "tuning.h"
 
 enum {
-    TOPSEL_FILTER_LEAST_TILE = 256, /* scores */
+    TOPSEL_FILTER_LEAST_TILE = 256,  /* scores */
+    TOPSEL_FILTER_USUAL_TILE = 2048, /* from which a compute unit gets more than one */
     TOPSEL_FILTER_LONGEST_TILE = 65536,
     TOPSEL_FILTER_GROUPS = 4,          /* that a compute unit runs at once */
     TOPSEL_FILTER_SHARE_PERCENT = 106, /* leaves room for rounding the tiles down */

@@ -68,6 +68,7 @@ static void assert_detections(const char *expected, int64_t passed, int64_t kept
         for (int j = 0; j < 4; ++j)
             assert_near(rig_found(c.boxes, 4 * i + j), match->box[j], 1e-6);
     }
+    c.head.switches = rig->switches;
     assert_chain_agrees(&c);
 }
 

@@ -48,15 +48,17 @@ static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_l
  * as large as lets them all run at once. */
 static topsel_tiling_problem problem(const void *any, const topsel_limits *limits) {
     const topsel_filter_job *job = any;
-    const uint32_t least = TOPSEL_FILTER_LEAST_TILE;
-    const double share = (double)job->candidates.batch * job->head->image_scores /
-                         limits->compute_units / TOPSEL_FILTER_GROUPS *
-                         (TOPSEL_FILTER_SHARE_PERCENT / 100.0);
-    const double most = TOPSEL_MIN(TOPSEL_MAX(share, least), TOPSEL_FILTER_LONGEST_TILE);
+    const double each_unit =
+        (double)job->candidates.batch * job->head->image_scores / limits->compute_units;
+    const double share = TOPSEL_MAX(each_unit / TOPSEL_FILTER_GROUPS,
+                                    TOPSEL_MIN(each_unit, TOPSEL_FILTER_USUAL_TILE));
+    const double most = TOPSEL_MIN(
+        TOPSEL_MAX(share * (TOPSEL_FILTER_SHARE_PERCENT / 100.0), TOPSEL_FILTER_LEAST_TILE),
+        TOPSEL_FILTER_LONGEST_TILE);
     return (topsel_tiling_problem){.outer = job->candidates.batch,
                                    .axis = job->head->image_scores,
                                    .element_bytes = sizeof(float),
-                                   .min_piece = least,
+                                   .min_piece = (uint32_t)most,
                                    .max_piece = (uint32_t)most,
                                    .local_bytes = local_bytes,
                                    .job = job->head};
