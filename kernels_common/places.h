@@ -13,8 +13,6 @@
 /* The sizes above which another round costs less than counting. */
 enum { TOPSEL_CROWDED_AT_FIRST = 12, TOPSEL_CROWDED = 24 };
 
-enum { TOPSEL_SIDE_BY_SIDE = 4 };
-
 /* The least and the complement of the greatest, of each half of the items' first words. */
 enum { TOPSEL_LEAST_TOP, TOPSEL_MOST_TOP, TOPSEL_LEAST_LOW, TOPSEL_MOST_LOW, TOPSEL_CROWDED_ROUND };
 
@@ -215,36 +213,19 @@ TOPSEL_FUNC uint32_t topsel_enter_bins(const topsel_rank_params *params, const t
     return fullest;
 }
 
-/* Counts the better items in the bins of one vector of the hand. The first steps, which are all
- * that most bins have, go side by side. */
-TOPSEL_FUNC void topsel_count_in_bins(const topsel_rank_params *params, topsel_hand *hand,
-                                      const topsel_dealing *dealing, const topsel_wanted *wanted,
-                                      uint32_t first, TOPSEL_LOCAL const topsel_item *dealt) {
-    uint32_t sizes[TOPSEL_VECTOR];
-    TOPSEL_UNROLL
-    for (uint32_t i = first; i < first + TOPSEL_VECTOR; ++i) {
-        const uint32_t start = TOPSEL_BIN_START(dealing->bin[i]);
-        const uint32_t size = sizes[i - first] = topsel_size_to_order(dealing->bin[i], wanted);
-        hand->place[i] = start + (size ? 0 : dealing->fraction[i] & TOPSEL_TICKET_BITS);
-        topsel_item other = hand->item[i];
-        TOPSEL_UNROLL
-        for (uint32_t step = 0; step < TOPSEL_SIDE_BY_SIDE; ++step) {
-            const bool exists = size > TOPSEL_MAX(step, 1U);
-            if (exists)
-                other = dealt[start + step];
-            if (exists & topsel_item_less(other, hand->item[i]))
-                ++hand->place[i];
-        }
-    }
-    TOPSEL_UNROLL
-    for (uint32_t i = first; i < first + TOPSEL_VECTOR; ++i) {
-        TOPSEL_NO_UNROLL
-        for (uint32_t step = TOPSEL_SIDE_BY_SIDE; step < sizes[i - first]; ++step)
-            hand->place[i] +=
-                topsel_item_less(dealt[TOPSEL_BIN_START(dealing->bin[i]) + step], hand->item[i]);
-        hand->place[i] =
-            hand->place[i] < wanted->end ? hand->place[i] - wanted->start : params->piece;
-    }
+/* An item's slot, once the bins are final and their items dealt. */
+TOPSEL_FUNC uint32_t topsel_final_slot(topsel_item item, uint32_t bin, uint32_t ticket,
+                                       const topsel_wanted *wanted,
+                                       TOPSEL_LOCAL const topsel_item *dealt) {
+    const uint32_t start = TOPSEL_BIN_START(bin), size = topsel_size_to_order(bin, wanted);
+    if (size < 2)
+        return start + ticket;
+    uint32_t slot =
+        start + topsel_item_less(dealt[start], item) + topsel_item_less(dealt[start + 1], item);
+    TOPSEL_NO_UNROLL
+    for (uint32_t other = start + 2; other < start + size; ++other)
+        slot += topsel_item_less(dealt[other], item);
+    return slot;
 }
 
 /* Stores each item's place in its row if that is below `keep`, else the piece. The items must be
@@ -304,10 +285,12 @@ TOPSEL_FUNC void topsel_find_places(const topsel_rank_params *params, const tops
     topsel_barrier();
     TOPSEL_ALL_OF_HAND (i)
         hand->place[i] = params->piece;
-    TOPSEL_UNROLL
-    for (uint32_t first = 0; first < TOPSEL_HAND; first += TOPSEL_VECTOR)
-        if (first < hand->count)
-            topsel_count_in_bins(params, hand, dealing, &wanted, first, dealt);
+    TOPSEL_EACH_IN_HAND (hand, i) {
+        const uint32_t slot =
+            topsel_final_slot(hand->item[i], dealing->bin[i],
+                              dealing->fraction[i] & TOPSEL_TICKET_BITS, &wanted, dealt);
+        hand->place[i] = slot < wanted.end ? slot - wanted.start : params->piece;
+    }
     topsel_barrier();
 }
 

@@ -13,6 +13,8 @@ enum {
     TOPSEL_MAX_PARTS = 8,
     TOPSEL_NARROW_HAND =
         8, /* items of one word that a work-item ranks at once; of more, a vector */
+    TOPSEL_CROWDED_BUCKET = 160, /* more items than this are not ranked by counting */
+    TOPSEL_BUCKET_COUNTERS = 16, /* their offset */
     TOPSEL_SPARE_SLOTS = 32,
     TOPSEL_LARGE_BIN = 16 /* slots, from which a bin has a pivot */
 };
@@ -83,14 +85,15 @@ typedef struct {
     uint32_t workers; /* groups that share the same rows */
     uint32_t vectors; /* that a work-item holds at a time; its team's are a tile */
 
-    uint32_t listed;   /* the pitch of SPARE */
-    uint32_t room;     /* the pitch of ITEMS */
-    uint32_t may_pad;  /* some of the source's places may have no element */
-    uint32_t in_order; /* the kernel sorts what it selects */
-    uint32_t noted;    /* places that a row can note in local memory */
-    uint32_t sieved;   /* the list has a count, and may have overflowed or fallen short */
-    uint32_t pooled;   /* a row has room for `piece` places in local memory */
-    uint32_t samples;  /* in a row, in each of its cells, or in a merge */
+    uint32_t listed;     /* the pitch of SPARE */
+    uint32_t room;       /* the pitch of ITEMS */
+    uint32_t may_pad;    /* some of the source's places may have no element */
+    uint32_t in_order;   /* the kernel sorts what it selects */
+    uint32_t noted;      /* places that a row can note in local memory */
+    uint32_t sieved;     /* the list has a count, and may have overflowed or fallen short */
+    uint32_t pooled;     /* a row has room for `piece` places in local memory */
+    uint32_t by_buckets; /* the funnel tries that short cut first */
+    uint32_t samples;    /* in a row, in each of its cells, or in a merge */
 
     uint32_t piece; /* the most items that a team ranks in its hands */
     uint32_t depth; /* slots for each work-item: 4 or 8 */
@@ -149,6 +152,17 @@ TOPSEL_FUNC topsel_places_arena topsel_places_layout(const topsel_rank_params *p
 /* The funnel's own part is a flag, then a count and a pool for each row. */
 TOPSEL_FUNC uint32_t topsel_pool_pitch(const topsel_rank_params *params) {
     return params->pooled ? (params->piece + 1) | 1 : 1;
+}
+
+typedef struct {
+    uint32_t scan, dealt, bytes;
+} topsel_bucket_arena;
+
+TOPSEL_FUNC topsel_bucket_arena topsel_bucket_layout(uint32_t keep, uint32_t group_size) {
+    topsel_bucket_arena arena = {0, 0, TOPSEL_BUCKET_COUNTERS + 16 * group_size + 16};
+    arena.scan = topsel_arena_take(&arena.bytes, topsel_scan_bytes(group_size));
+    arena.dealt = topsel_arena_take(&arena.bytes, (keep + TOPSEL_CROWDED_BUCKET) * 8);
+    return arena;
 }
 
 /* A row's progress in radix select. */

@@ -4,6 +4,7 @@
  *
  * If the pool fills, its best k stay and tighten the bound, and the pass goes on. If it ends with
  * fewer than k, the pass starts again with no bound. */
+#include "buckets.h"
 #include "notes.h"
 #include "places.h"
 #include "sample.h"
@@ -92,6 +93,9 @@ TOPSEL_KERNEL void topsel_topk_funnel(TOPSEL_RANK_ARGUMENTS) {
     topsel_funnel funnel;
     funnel.begin = TOPSEL_MIN(seat->worker * params.run, slice.end);
     slice.end = params.workers > 1 ? TOPSEL_MIN(slice.end, funnel.begin + params.run) : slice.end;
+    if (TOPSEL_ITEM_WORDS == 1 && params.by_buckets &&
+        topsel_select_by_buckets(&params, &buffers, &slice, funnel.begin, TOPSEL_ARENA))
+        return;
     funnel.source = slice.end - funnel.begin > params.piece ? TOPSEL_SAMPLE : TOPSEL_WHOLE_ROW;
     funnel.found = funnel.source == TOPSEL_SAMPLE ? params.samples : slice.end - funnel.begin;
     funnel.cursor = slice.end;

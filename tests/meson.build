@@ -2,17 +2,18 @@ suite = executable('topsel-tests', 'chain.c', 'suite.c', 'test_collectives.c', '
                    'test_errors.c', 'test_footprint.c', 'test_maths.c', 'test_nms.c',
                    'test_overlap.c', 'test_planner.c', 'test_recorded.c', 'test_runtime.c',
                    'test_sort.c', 'test_strategies.c', 'test_topk.c', 'test_cuda.c',
-                   'test_opencl.c', 'test_cache.c', 'test_profile.c', test_kernel_sources,
+                   'test_opencl.c', 'test_cache.c', 'test_profile.c', 'spy.c',
+                   'test_overflow.c', 'test_bounds.c', test_kernel_sources,
                    c_args: cuda_runtime.found() ? ['-DTOPSEL_HAS_CUDA_RUNTIME'] : [],
                    include_directories: [private_include, '../backends'],
                    link_with: core,
                    dependencies: [dependency('cmocka'), oracle_dep, cuda_runtime, opencl])
 
-foreach group : ['planner', 'footprint', 'maths', 'overlap', 'cache']
+foreach group : ['planner', 'footprint', 'maths', 'overlap', 'cache', 'bounds']
   test(group, suite, args: group, suite: 'host', timeout: 300)
 endforeach
 foreach group : ['strategies', 'collectives', 'topk', 'sort', 'nms', 'detect', 'recorded', 'errors',
-                 'runtime', 'profile', 'cuda', 'opencl']
+                 'overflow', 'runtime', 'profile', 'cuda', 'opencl']
   test(group, suite, args: group, suite: 'device', timeout: 900)
   test(group + ' (baseline)', suite, args: ['--baseline', group], suite: 'device', timeout: 900)
 endforeach

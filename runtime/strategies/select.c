@@ -26,7 +26,8 @@ void topsel_read_list(topsel_rank_job *job) {
     job->buffers[TOPSEL_RANK_SPARE] = job->buffers[TOPSEL_RANK_ITEMS];
     job->buffers[TOPSEL_RANK_COUNTS] = job->buffers[TOPSEL_RANK_TALLIES];
     job->params.listed = job->params.room;
-    job->params.from_items = job->params.may_pad = true;
+    job->params.from_items = true;
+
     job->params.sieved = false;
     job->params.to_items = false;
     job->inner = 1;

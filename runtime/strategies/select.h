@@ -79,4 +79,9 @@ double topsel_sort_items(const topsel_rank_job *job, const topsel_limits *limits
  * prohibitive cost if lists of `items` in each row would break that. */
 double topsel_workspace_cost(const topsel_rank_job *job, double items);
 
+/* The items in each row that sorting a selection takes, and that a select by digits takes in all.
+ */
+double topsel_selection_items(const topsel_rank_job *job, const topsel_limits *limits);
+double topsel_digits_items(const topsel_rank_job *job, const topsel_limits *limits);
+
 #endif

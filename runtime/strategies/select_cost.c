@@ -56,7 +56,14 @@ double topsel_sort_cost(const topsel_rank_job *job, const topsel_limits *limits,
 }
 
 double topsel_sort_items(const topsel_rank_job *job, const topsel_limits *limits, uint32_t length) {
-    return length * 1.2 * TOPSEL_MIN(levels_of(job, limits, length).merges, 2U);
+    const uint32_t merges = levels_of(job, limits, length).merges;
+    const uint32_t lists = TOPSEL_MIN(merges, length < job->params.length ? 1U : 2U);
+    return length * (lists + (merges ? 0.15 : 0));
+}
+
+double topsel_selection_items(const topsel_rank_job *job, const topsel_limits *limits) {
+    const uint32_t keep = job->params.keep;
+    return job->sorted ? keep + topsel_sort_items(job, limits, keep) : 0;
 }
 
 double topsel_workspace_cost(const topsel_rank_job *job, double items) {

@@ -62,6 +62,13 @@ double topsel_digits_cost(const topsel_rank_job *job, const topsel_limits *limit
            (job->sorted ? topsel_sort_cost(job, limits, params->keep) : 0);
 }
 
+double topsel_digits_items(const topsel_rank_job *job, const topsel_limits *limits) {
+    const uint32_t bins = passes_for(&job->params, digit_bits_for(limits))
+                          << digit_bits_for(limits);
+    return bins / 2.0 / job->item_words + TOPSEL_BOUND_CELLS + 1 +
+           topsel_selection_items(job, limits);
+}
+
 static topsel_tiling_problem problem(const void *any, const topsel_limits *limits) {
     (void)limits;
     topsel_tiling_problem result = topsel_rank_problem(any);
@@ -74,10 +81,8 @@ static topsel_tiling_problem problem(const void *any, const topsel_limits *limit
 static double cost(const void *any, const topsel_tiling *tiling, const topsel_limits *limits) {
     (void)tiling;
     const topsel_rank_job *job = any;
-    const double histograms =
-        (passes_for(&job->params, digit_bits_for(limits)) << digit_bits_for(limits)) / 2.0;
     return topsel_digits_cost(job, limits, job->params.length) +
-           topsel_workspace_cost(job, histograms);
+           topsel_workspace_cost(job, topsel_digits_items(job, limits));
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {

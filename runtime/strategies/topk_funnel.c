@@ -56,6 +56,63 @@ static funnel_shape shape_for(const topsel_rank_job *job, const topsel_limits *l
     return (funnel_shape){pool, samples, usual};
 }
 
+static double funnel_cost(const topsel_rank_job *job, const topsel_limits *limits, uint32_t chunk,
+                          uint32_t length, const funnel_shape *shape) {
+    const double teams = (double)job->params.rows * job->params.workers;
+    double work = topsel_hands_cost(job, shape->usual, job->params.keep),
+           wait = TOPSEL_HANDS_WAIT_COST;
+    if (length > shape->piece) {
+        work += topsel_hands_cost(job, shape->samples, 0) +
+                (double)shape->samples * TOPSEL_DRAW_COST + length * topsel_scan_cost(job);
+        wait += TOPSEL_FUNNEL_WAIT_COST;
+    }
+    return topsel_launch_cost(limits, teams / chunk, chunk * work,
+                              chunk * length * topsel_read_cost(job, chunk)) +
+           wait;
+}
+
+static uint32_t bucket_group(const topsel_rank_job *job, const topsel_limits *limits,
+                             uint32_t length) {
+    const bool idle = job->params.rows * job->params.workers <= limits->compute_units;
+    const uint32_t thinly = idle ? TOPSEL_VECTOR : TOPSEL_BUCKETS_BUSY_KEYS;
+    return topsel_group_size(
+        limits, TOPSEL_MAX(topsel_ceil_div(length, TOPSEL_MIN(thinly, topsel_held(job))),
+                           job->params.keep / (idle ? 1 : 4)));
+}
+
+/* Narrow keys tie often. Floats that are wanted on both sides of 0 leave the buckets wide. */
+static double bucket_cost(const topsel_rank_job *job, const topsel_limits *limits,
+                          uint32_t length) {
+    const topsel_rank_params *params = &job->params;
+    const uint32_t group_size = bucket_group(job, limits, length);
+    const bool is_float = params->order.negation;
+    const double values = params->key_bytes == 1 ? 256 : (params->key_bytes == 2 ? 65536 : 4e9);
+    double crowd = params->length / values;
+    if (is_float && params->keep > params->length / 3)
+        crowd = params->length * (TOPSEL_BUCKETS_FLOAT_CROWD / (double)group_size);
+    else if (is_float && params->key_bytes == 2)
+        crowd = params->keep / (double)TOPSEL_BUCKETS_HALF_VALUES;
+    if (job->item_words > 1 || crowd > TOPSEL_CROWDED_BUCKET * 0.7 ||
+        !topsel_fits(limits, topsel_bucket_layout(params->keep, group_size).bytes))
+        return INFINITY;
+    const double reads = length > group_size * topsel_held(job) ? 3 : 1;
+    const double work =
+        length * (TOPSEL_BUCKETS_KEY_COST + reads * topsel_scan_cost(job)) +
+        (double)group_size * TOPSEL_BUCKETS_SEAT_COST +
+        params->keep * (TOPSEL_BUCKETS_KEPT_COST + job->sorted * crowd * TOPSEL_COMPARE_COST);
+    return topsel_launch_cost(limits, (double)params->rows * params->workers, work,
+                              (reads + 1) / 2 * length * topsel_read_cost(job, 1)) +
+           TOPSEL_BUCKETS_WAIT_COST;
+}
+
+static double launch_cost(topsel_rank_job job, const topsel_limits *limits, uint32_t chunk,
+                          uint32_t workers, uint32_t length, uint32_t most) {
+    job.params.workers = workers;
+    const funnel_shape shape = shape_for(&job, limits, chunk, length, most);
+    return fmin(funnel_cost(&job, limits, chunk, length, &shape),
+                bucket_cost(&job, limits, length));
+}
+
 /* For a job that has its workers. The teams that stream are as large as stay resident together. */
 static topsel_status launch(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,
                             uint32_t length, uint32_t most) {
@@ -65,32 +122,24 @@ static topsel_status launch(topsel_schedule *schedule, topsel_rank_job *job, uin
     const uint64_t resident = (uint64_t)limits->compute_units * TOPSEL_FUNNEL_RESIDENT_ITEMS /
                               (params->rows * params->workers);
     const uint32_t useful = length > shape.piece ? length / TOPSEL_FUNNEL_MIN_KEYS : 0;
-    const uint32_t team = topsel_ceil_pow2((uint32_t)TOPSEL_MIN(resident, useful) / 2 + 1);
+    params->by_buckets =
+        bucket_cost(job, limits, length) < funnel_cost(job, limits, chunk, length, &shape);
+    const uint32_t team = params->by_buckets
+                              ? bucket_group(job, limits, length)
+                              : topsel_ceil_pow2((uint32_t)TOPSEL_MIN(resident, useful) / 2 + 1);
     params->samples = shape.samples;
     params->pooled = shape.samples > 0;
     params->run = most;
     params->in_order = job->sorted && params->workers == 1;
-    const uint32_t bytes =
-        topsel_seat_hands(job, limits, chunk, TOPSEL_MAX(shape.piece, 1U), team, own_bytes);
+    const uint32_t bytes = topsel_seat_hands(job, limits, params->by_buckets ? 0 : chunk,
+                                             TOPSEL_MAX(shape.piece, 1U), team, own_bytes);
+    const uint32_t bucket_bytes =
+        topsel_bucket_layout(params->keep, 1U << params->team_shift).bytes;
+    params->by_buckets &= topsel_fits(limits, bucket_bytes);
     params->vectors = TOPSEL_MIN(topsel_ceil_div(most, TOPSEL_VECTOR << params->team_shift),
                                  topsel_held(job) / TOPSEL_VECTOR);
-    return topsel_rank_launch(schedule, job, &topsel_kernel_topk_funnel, topsel_held(job), bytes);
-}
-
-static double launch_cost(topsel_rank_job job, const topsel_limits *limits, uint32_t chunk,
-                          uint32_t workers, uint32_t length, uint32_t most) {
-    job.params.workers = workers;
-    const funnel_shape shape = shape_for(&job, limits, chunk, length, most);
-    const double teams = (double)job.params.rows * workers,
-                 reading = length * topsel_read_cost(&job, chunk);
-    double work = topsel_hands_cost(&job, shape.usual, job.params.keep), waits = 1;
-    if (length > shape.piece) {
-        work += topsel_hands_cost(&job, shape.samples, 0) +
-                (double)shape.samples * TOPSEL_DRAW_COST + length * topsel_scan_cost(&job);
-        waits = 2;
-    }
-    return topsel_launch_cost(limits, teams / chunk, chunk * work, chunk * reading) +
-           waits * TOPSEL_HANDS_WAIT_COST;
+    return topsel_rank_launch(schedule, job, &topsel_kernel_topk_funnel, topsel_held(job),
+                              TOPSEL_MAX(bytes, params->by_buckets * bucket_bytes));
 }
 
 static bool can_finish(const topsel_rank_job *job, const topsel_limits *limits) {
@@ -104,6 +153,8 @@ static uint32_t most_listed(const topsel_rank_job *job, uint32_t length) {
 
 topsel_status topsel_finish_list(topsel_schedule *schedule, topsel_rank_job *job, uint32_t length) {
     job->params.workers = 1;
+    /* A worker with fewer than k elements pads its part of a list. */
+    job->params.may_pad |= !job->params.sieved;
     return can_finish(job, schedule->limits)
                ? launch(schedule, job, 1, length, most_listed(job, length))
                : topsel_finish_in_teams(schedule, job, 1, length);

@@ -91,7 +91,8 @@ static topsel_tiling_problem problem(const void *job, const topsel_limits *limit
 }
 
 static double cost(const void *job, const topsel_tiling *tiling, const topsel_limits *limits) {
-    return topsel_teams_cost(job, limits, tiling->chunk, tiling->piece);
+    return topsel_teams_cost(job, limits, tiling->chunk, tiling->piece) +
+           topsel_workspace_cost(job, topsel_selection_items(job, limits));
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {

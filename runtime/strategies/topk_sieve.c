@@ -105,11 +105,14 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
                                  0) +
                   TOPSEL_HANDS_WAIT_COST;
     bool by_digits;
+    const double finishing = finishing_cost(job, limits, sample.usual, &by_digits);
+    const double items =
+        sample.room + TOPSEL_BOUND_CELLS + 1.0 +
+        (by_digits ? topsel_digits_items(job, limits) : topsel_selection_items(job, limits));
     return drawing +
            topsel_stream_cost(job, limits, tiling->chunk, job->params.length, TOPSEL_SCAN_COST) +
            TOPSEL_LOAD_COST + rows * sample.usual * TOPSEL_RESULT_COST / limits->compute_units +
-           finishing_cost(job, limits, sample.usual, &by_digits) +
-           topsel_workspace_cost(job, sample.room);
+           finishing + topsel_workspace_cost(job, items);
 }
 
 static topsel_status draw_plain(topsel_schedule *schedule, topsel_rank_job *job) {
