@@ -4,7 +4,9 @@
 
 #include "slice.h"
 
-#define TOPSEL_HAND (TOPSEL_ITEM_WORDS == 1 ? TOPSEL_NARROW_HAND : TOPSEL_VECTOR)
+/* Kernels that also hold tiles have no registers for more than a vector. */
+#define TOPSEL_HAND                                                                                \
+    (TOPSEL_ITEM_WORDS == 1 && TOPSEL_ITEMS == 0 ? TOPSEL_NARROW_HAND : TOPSEL_VECTOR)
 
 typedef struct {
     topsel_item item[TOPSEL_HAND];

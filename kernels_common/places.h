@@ -134,9 +134,10 @@ TOPSEL_FUNC void topsel_refocus(const topsel_rank_params *params, const topsel_h
     topsel_barrier();
     TOPSEL_EACH_IN_LARGE_BIN (i) {
         const uint32_t prefix = prefixes[TOPSEL_PIVOT(i)];
-        uint64_t word = hand->item[i].word[0];
+        uint64_t word = 0;
         TOPSEL_EACH_WORD (w)
-            word = prefix / 64 == (uint32_t)w ? hand->item[i].word[w] : word;
+            word |= hand->item[i].word[w] &
+                    (0 - (uint64_t)(TOPSEL_ITEM_WORDS == 1 || prefix / 64 == (uint32_t)w));
         dealing->fraction[i] = (uint32_t)(word << prefix % 64 >> 32);
         dealing->bin[i] &= ~1U;
     }

@@ -6,6 +6,12 @@
 #include "memory.h"
 #include "rank_params.h"
 
+#if defined(__CUDACC__) || defined(TOPSEL_TAKES_PTX)
+#define topsel_afresh(value) __asm__ volatile("" : "+r"(value))
+#else
+#define topsel_afresh(value)
+#endif
+
 typedef struct {
     topsel_pointer at[TOPSEL_RANK_BUFFERS];
 } topsel_rank_buffers;
@@ -52,13 +58,15 @@ typedef struct {
 } topsel_seat;
 
 TOPSEL_FUNC topsel_seat topsel_take_seat(const topsel_rank_params *params) {
-    const uint32_t line = TOPSEL_LOCAL_ID >> params->chunk_shift;
+    uint32_t id = TOPSEL_LOCAL_ID;
+    topsel_afresh(id);
+    const uint32_t line = id >> params->chunk_shift;
     const uint32_t band = params->workers > 1 ? TOPSEL_GROUP_ID / params->workers : TOPSEL_GROUP_ID;
     topsel_seat seat;
     seat.team = 1U << params->team_shift;
     seat.member = line & (seat.team - 1);
-    seat.column = (line >> params->team_shift << params->chunk_shift) |
-                  (TOPSEL_LOCAL_ID - (line << params->chunk_shift));
+    seat.column =
+        (line >> params->team_shift << params->chunk_shift) | (id - (line << params->chunk_shift));
     seat.worker = TOPSEL_GROUP_ID - band * params->workers;
     seat.index = (uint64_t)band * params->group_rows + seat.column;
     seat.exists = seat.index < params->rows;

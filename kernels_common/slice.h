@@ -38,8 +38,10 @@ TOPSEL_FUNC topsel_slice topsel_open_slice(const topsel_rank_params *params,
     return slice;
 }
 
-/* Call this before delivering, so that the outputs' offsets take no registers until then. */
+/* Call this before delivering, so that the seat and the outputs' offsets take no registers until
+ * then. */
 TOPSEL_FUNC void topsel_find_outputs(const topsel_rank_params *params, topsel_slice *slice) {
+    slice->seat = topsel_take_seat(params);
     slice->row = topsel_find_row(params, slice->seat.index);
 }
 

@@ -8,6 +8,7 @@
 #include "notes.h"
 #include "places.h"
 #include "sample.h"
+#include "sift.h"
 
 typedef enum { TOPSEL_WHOLE_ROW, TOPSEL_SAMPLE, TOPSEL_POOL } topsel_funnel_source;
 
@@ -47,8 +48,7 @@ TOPSEL_FUNC void topsel_pour(const topsel_rank_params *params, const topsel_rank
     for (; funnel->cursor < slice->end;
          funnel->cursor += params->vectors * slice->stride, funnel->unseen = ~0U) {
         held.first = funnel->cursor;
-        topsel_hold(params, buffers, slice, &held);
-        funnel->unseen &= topsel_hits(params, slice, &held, bound, true);
+        funnel->unseen &= topsel_sift(params, buffers, slice, &held, bound);
         topsel_note_hits(slice, &held, &funnel->unseen, funnel->count, funnel->pool, params->piece);
         if (funnel->unseen)
             break;

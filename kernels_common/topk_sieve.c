@@ -2,6 +2,7 @@
  * takes their slots with one atomic at the end. Finds past the list's room are counted, and
  * dropped. */
 #include "notes.h"
+#include "sift.h"
 
 TOPSEL_KERNEL void topsel_topk_sieve(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
@@ -15,8 +16,7 @@ TOPSEL_KERNEL void topsel_topk_sieve(TOPSEL_RANK_ARGUMENTS) {
     TOPSEL_GLOBAL uint32_t *tallies = TOPSEL_AS(uint32_t, TOPSEL_AT(tallies));
     topsel_held held;
     TOPSEL_EACH_TILE (&params, &slice, &held, slice.end) {
-        topsel_hold(&params, &buffers, &slice, &held);
-        uint32_t hits = topsel_hits(&params, &slice, &held, bound, true);
+        uint32_t hits = topsel_sift(&params, &buffers, &slice, &held, bound);
         topsel_note_hits(&slice, &held, &hits, notes.count, notes.noted, params.noted);
         if (hits)
             topsel_deliver_hits(&params, &buffers, slice, &held, hits,

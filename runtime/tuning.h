@@ -14,31 +14,76 @@ enum {
     /* The same where the count is on the device, and most launches find nothing to do. */
     TOPSEL_SPECULATIVE_GROUPS = 2,
 
-    /* Costs, in integer operations of one compute unit. An H100's does 112,000 a microsecond. */
+    /* Costs, in integer operations of one compute unit; an H100's does 112,000 a microsecond. They
+     * are a fit to the times of some 1500 random shapes there. A wait is not hidden by other work.
+     */
     TOPSEL_LAUNCH_COST = 280000,
-    TOPSEL_BYTE_COST = 5,       /* to read one from device memory */
-    TOPSEL_LOAD_COST = 70000,   /* the wait for a load, where no other work hides it */
-    TOPSEL_SEAT_COST = 150,     /* for each work-item */
-    TOPSEL_SCAN_COST = 9,       /* for each key that is only compared with a bound */
-    TOPSEL_WIDE_SCAN_COST = 20, /* for each item, likewise */
-    TOPSEL_CELL_COST = 14,
-    TOPSEL_COMPARE_COST = 4,
-    TOPSEL_RADIX_COST = 28, /* for each key, over all the passes */
-    TOPSEL_BINS_COST = 250, /* for each work-item, likewise */
-    TOPSEL_RESULT_COST = 50,
-    TOPSEL_SAMPLE_COST = 640,
-    TOPSEL_DRAW_COST = 60,
-    TOPSEL_SLOT_COST = 40,
-    TOPSEL_HAND_COST = 90,
-    TOPSEL_KEPT_COST = 50,
-    TOPSEL_WIDE_PERCENT = 50,
-    TOPSEL_HANDS_WAIT_COST = 220000,
-    TOPSEL_CELLS_WAIT_COST = 70000,
-    TOPSEL_RADIX_WAIT_COST = 200000,
-    TOPSEL_MERGE_WAIT_COST = 700000,
-    TOPSEL_MERGE_PERCENT = 120,
-    TOPSEL_LONE_READ_PERCENT = 40,
-    TOPSEL_UNHIDDEN_PERCENT = 30,
+    TOPSEL_UNHIDDEN_PERCENT = 50,  /* of the lesser of computing and reading */
+    TOPSEL_LONE_READ_PERCENT = 25, /* of its usual time, that a group reads in on an idle device */
+    TOPSEL_BYTE_COST = 6,          /* to read one from device memory */
+    TOPSEL_SCATTER_COST = 25,      /* to fetch a memory line for a chunk of rows */
+    TOPSEL_STORE_COST = 51,        /* for a result that is not beside the last */
+    TOPSEL_SEAT_COST = 140,        /* for each work-item */
+    TOPSEL_COMPARE_COST = 5,
+    TOPSEL_SERIAL_COST = 220, /* the wait for each operation that one work-item does alone */
+
+    TOPSEL_SCAN_COST = 14,      /* for each key that is only compared with a bound */
+    TOPSEL_WIDE_SCAN_COST = 24, /* for each item, likewise */
+    TOPSEL_STREAM_ROW_COST = 12000,
+    TOPSEL_STREAM_WAIT_COST = 30000,
+
+    TOPSEL_SLOT_COST = 56,
+    TOPSEL_HAND_COST = 90,    /* for each item that is ranked, */
+    TOPSEL_TIE_COST = 18,     /* more if it ties, */
+    TOPSEL_KEPT_COST = 70,    /* and more if it is kept */
+    TOPSEL_WIDE_PERCENT = 70, /* more for each further word */
+    TOPSEL_TIED_COUNT = 720,
+    TOPSEL_HANDS_WAIT_COST = 170000,
+    TOPSEL_MERGE_PERCENT = 160, /* of the tiles' cost */
+    TOPSEL_MERGE_WAIT_COST = 390000,
+
+    TOPSEL_DRAW_COST = 65,     /* for each sample */
+    TOPSEL_POUR_PERCENT = 130, /* of a scan's cost */
+    TOPSEL_FUNNEL_WAIT_COST = 330000,
+    TOPSEL_BUCKETS_KEY_COST = 14,
+    TOPSEL_BUCKETS_READ_COST = 9,
+    TOPSEL_BUCKETS_SEAT_COST = 250,
+    TOPSEL_BUCKETS_KEPT_COST = 210,
+    TOPSEL_BUCKETS_WAIT_COST = 45000,
+    TOPSEL_BUCKETS_FLOAT_CROWD = 73, /* the fullest bucket's share of a work-item's keys */
+    TOPSEL_BUCKETS_HALF_VALUES = 15, /* distinct ones among the best k 16-bit floats */
+
+    TOPSEL_CELL_COST = 13, /* for each key */
+    TOPSEL_WIDE_CELL_COST = 25,
+    TOPSEL_RESULT_COST = 64,
+    TOPSEL_CELLS_SEAT_COST = 300,
+    TOPSEL_CELLS_WAIT_COST = 83000,
+
+    TOPSEL_LANES_KEY_COST = 3,
+    TOPSEL_LANES_SLOT_COST = 3,
+    TOPSEL_LANES_WIDE_SLOT_COST = 7,
+    TOPSEL_LANES_LINE_COST = 16,
+    TOPSEL_LANES_LINE_BYTES = 370, /* in a row, from which that cost is whole */
+    TOPSEL_LANES_ROW_COST = 11,
+    TOPSEL_LANES_KEPT_COST = 54,
+    TOPSEL_LANES_STORE_COST = 14,
+    TOPSEL_LANES_WAIT_COST = 4400, /* for each key */
+    TOPSEL_LANES_SERIAL_COST = 200,
+
+    TOPSEL_RADIX_COST = 22, /* for each key, over all the passes */
+    TOPSEL_RADIX_READ_COST = 8,
+    TOPSEL_RADIX_WIDE_PERCENT = 240,
+    TOPSEL_BINS_COST = 300, /* for each work-item, over all the passes */
+    TOPSEL_RADIX_ROW_COST = 14000,
+    TOPSEL_RADIX_KEPT_COST = 64,
+    TOPSEL_RADIX_WAIT_COST = 260000,
+    TOPSEL_DIGIT_COST = 16, /* for each key and pass */
+    TOPSEL_DIGITS_WAIT_COST = 200000,
+
+    TOPSEL_CELL_DRAW_COST = 460,
+    TOPSEL_SAMPLE_WAIT_COST = 260000,
+    TOPSEL_SIEVED_COST = 70, /* for each item that is listed */
+    TOPSEL_SIEVE_ROW_COST = 51000,
 
     /* Work-items for each compute unit, below which a kernel spreads its keys more thinly. */
     TOPSEL_BUSY_ITEMS = 512,
@@ -50,8 +95,9 @@ enum {
         32, /* cells that are ranked together, while k is at least 8 for each part */
     TOPSEL_CELLS_GROUP = 128,
     TOPSEL_CELLS_MAX_TEAM = 512,
+    TOPSEL_CELLS_MAX_MEMBERS = 16, /* in one cell */
     TOPSEL_CELLS_MAX_K = 170,
-    TOPSEL_CELLS_MIN_TILE = 4096,
+    TOPSEL_CELLS_MIN_TILE = 8192,
 
     TOPSEL_RADIX_NARROW_DIGIT = 8,
     TOPSEL_RADIX_WIDE_DIGIT = 11,
@@ -62,44 +108,38 @@ enum {
     TOPSEL_RADIX_MAX_SORTED = 128,
 
     TOPSEL_SIEVE_SPARSE = 400, /* n / k above which the sample is by cells */
-    TOPSEL_SIEVE_LONE_ITEMS = 1024,
+    TOPSEL_SIEVE_LONE_ITEMS = 512,
     TOPSEL_SIEVE_MAX_SAMPLES = 2048,
+    TOPSEL_SIEVE_ITEMS_PER_SAMPLE = 29, /* listed ones that cost as much as one more sample */
     TOPSEL_SIEVE_KEYS_PER_SAMPLE = 32,
 
     TOPSEL_HANDS_GROUP = 128,       /* where rows are short */
     TOPSEL_HANDS_IDLE_ITEMS = 4096, /* for each compute unit */
 
-    TOPSEL_BUCKETS_BUSY_KEYS = 16,
-    TOPSEL_BUCKETS_FLOAT_CROWD = 12,
-    TOPSEL_BUCKETS_HALF_VALUES = 30,
-    TOPSEL_BUCKETS_KEY_COST = 12,
-    TOPSEL_BUCKETS_SEAT_COST = 250,
-    TOPSEL_BUCKETS_KEPT_COST = 80,
-    TOPSEL_BUCKETS_WAIT_COST = 80000,
-    TOPSEL_FUNNEL_WAIT_COST = 300000,
-    TOPSEL_FUNNEL_MIN_POOL = 32,
-    TOPSEL_FUNNEL_SAMPLE_PERCENT = 100,
-    TOPSEL_FUNNEL_WHOLE_PERCENT = 200,
-    TOPSEL_FUNNEL_IDLE_WHOLE = 8192,
-    TOPSEL_FUNNEL_RESIDENT_ITEMS = 1024,
-    TOPSEL_FUNNEL_MIN_KEYS = 16,
-    TOPSEL_FUNNEL_MIN_PIECE = 4096,
-    TOPSEL_FUNNEL_MIN_SHARE = 16,
-    TOPSEL_FUNNEL_WHOLE_ROW = 65536,
+    TOPSEL_BUCKETS_BUSY_KEYS = 16, /* for each work-item */
 
-    TOPSEL_SORT_TILE = 8192,
+    TOPSEL_FUNNEL_MIN_POOL = 32, /* beyond k and a third */
+    TOPSEL_FUNNEL_SAMPLE_PERCENT = 100,
+    TOPSEL_FUNNEL_WHOLE_PERCENT = 200,   /* of a pool: a row this long is ranked whole, */
+    TOPSEL_FUNNEL_IDLE_WHOLE = 4096,     /* or this long on an idle device */
+    TOPSEL_FUNNEL_RESIDENT_ITEMS = 1024, /* work-items on a compute unit */
+    TOPSEL_FUNNEL_MIN_KEYS = 16,         /* for each of them */
+    TOPSEL_FUNNEL_WHOLE_ROW = 65536,     /* is not split; a longer one is, into pieces */
+    TOPSEL_FUNNEL_MIN_PIECE = 4096,      /* of at least this, */
+    TOPSEL_FUNNEL_MIN_SHARE = 16,        /* and of this many times k */
+
     TOPSEL_SORT_MIN_TILE = 512,
-    TOPSEL_SORT_TILE_ROOTS = 8,
+    TOPSEL_SORT_TILE_ROOTS = 8, /* a tile on an idle device, in square roots of the length */
     TOPSEL_SORT_BUCKET = 4096,
     TOPSEL_SORT_MIN_BUCKET = 1024,
-    TOPSEL_SORT_PART = 16,
+    TOPSEL_SORT_PART = 16, /* the least of a bucket's capacity for each run */
     TOPSEL_SORT_MAX_WAYS = 256,
-    TOPSEL_SORT_INNER_PERCENT = 75,
-    TOPSEL_SORT_MIN_STEP = 25,
-    TOPSEL_SORT_MARGIN_TENTHS = 30,
-    TOPSEL_SORT_MARGINS = 4,
-    TOPSEL_SORT_DOUBLING_PERCENT = 45,
-    TOPSEL_SORT_CUTS_ITEMS = 8192,
+    TOPSEL_SORT_INNER_PERCENT = 75, /* of an even share of the ways, for levels before the last */
+    TOPSEL_SORT_MIN_STEP = 25,      /* between samples */
+    TOPSEL_SORT_MARGIN_TENTHS = 30, /* a bucket's spare room, in deviations of its size */
+    TOPSEL_SORT_MARGINS = 4,        /* of those in its capacity, where the step is free */
+    TOPSEL_SORT_DOUBLING_PERCENT = 45, /* of spare room, above which the capacity doubles */
+    TOPSEL_SORT_CUTS_ITEMS = 8192,     /* for each compute unit, above which cuts have a launch */
 
     TOPSEL_GATHER_GROUP = 256,
 

@@ -90,15 +90,16 @@ static void the_sieve_survives_a_short_list_a_full_list_and_full_notes(void **st
                           "topsel_topk_sample_cut", 1);
 }
 
-/* Every 16th key is in the first of four cells, so the second cell's best lets them all through. */
+/* Every 128th key is in the first of up to 32 cells, so the second cell's best lets them all
+ * through. */
 static void cells_tighten_a_bound_that_too_many_reach(void **state) {
     (void)state;
-    const topk_job job = {"topk_cells", TOPSEL_F32, 1024, 2};
+    const topk_job job = {"topk_cells", TOPSEL_F32, 4096, 2};
     rig_array *keys = new_keys(&job, 0);
     for (int64_t i = 0; i < job.n; ++i)
-        rig_set(keys, i, i % 16 ? -1 : i);
+        rig_set(keys, i, i % 128 ? -1 : i);
     const topsel_rank_params told = assert_topk(&job, keys, "topsel_topk_cells");
-    assert_true(told.cells == 4 && told.workers == 1 && told.noted < job.n / 16);
+    assert_true(told.cells <= 32 && told.workers == 1 && told.noted < job.n / 128);
 }
 
 static void radix_select_delivers_what_it_cannot_note(void **state) {

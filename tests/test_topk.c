@@ -1,3 +1,4 @@
+#include "context.h"
 #include "suite.h"
 
 static topk_case topk_of(rig_array *input, int64_t k, bool largest) {
@@ -139,7 +140,37 @@ static void top_768_needs_no_more_than_any_local_limit(void **state) {
     }
 }
 
-TEST_GROUP(topk, device_test(nan_is_largest_and_infinity_is_not_padding),
+/* Whole, aligned tiles are sifted without ranks. The k-th key is in turn each of the few special
+ * values, or one of any bits. */
+static void aligned_tiles_are_sifted_exactly(void **state) {
+    (void)state;
+    skip_if_small();
+    static const topsel_type types[] = {TOPSEL_F32, TOPSEL_F16, TOPSEL_BF16, TOPSEL_I32, TOPSEL_I16,
+                                        TOPSEL_I8,  TOPSEL_U32, TOPSEL_U16,  TOPSEL_U8};
+    enum { N = 20000, SHARES = 8 };
+    /* With more compute units, tiles would be smaller. */
+    uint32_t *units = &rig->context->device.info.compute_units, real_units = *units;
+    for (int draw = 0; draw < COUNT(types) * 2 * SHARES; ++draw) {
+        const int share = draw / 2 % SHARES;
+        rig_array *keys = NULL;
+        for (uint64_t seed = (uint64_t)draw << 8; !keys || keys->data.buffer.offset % 16; ++seed) {
+            rig_start(rig, seed);
+            keys = rig_new(rig, "keys", types[draw / 2 / SHARES], RIG_SHAPE(N));
+        }
+        fill_keys(rig, keys, share ? KEYS_SPECIAL : KEYS_ANY_BITS);
+        rig->switches.strategy = share ? "topk_digits" : "topk_funnel";
+        rig->switches.max_group_size = 64;
+        topk_case c = topk_of(keys, share ? (2 * share - 1) * N / (2 * SHARES - 2) : 20, draw % 2);
+        c.options.sorted = false;
+        *units = 1;
+        const bool right = check_topk(rig, &c);
+        *units = real_units;
+        assert_check(right);
+    }
+}
+
+TEST_GROUP(topk, device_test(aligned_tiles_are_sifted_exactly),
+           device_test(nan_is_largest_and_infinity_is_not_padding),
            device_test(ties_go_to_the_lowest_index), device_test(half_precision_keeps_its_signs),
            device_test(empty_results_succeed), device_test(indices_count_within_a_strided_view),
            device_test(short_rows_and_negative_input_indices_give_padding),

@@ -2,12 +2,18 @@
 
 from collections.abc import Hashable
 from itertools import starmap
+from operator import attrgetter
 from typing import Any
 
 import cupy
 
 from ._place import GpuPlace
 from ._plans import Call, Layout
+
+_address = attrgetter("data.ptr")
+_allocate = cupy.cuda.alloc
+_current_device = cupy.cuda.runtime.getDevice
+_stream = cupy.cuda.get_current_stream
 
 
 class Place(GpuPlace):
@@ -19,7 +25,9 @@ class Place(GpuPlace):
         return array
 
     def signature(self, array: Any) -> Hashable:
-        return array.dtype, array.shape, array.strides
+        if not isinstance(array, cupy.ndarray):
+            return array is None
+        return array.dtype, array.shape, array.strides, array.data.device_id
 
     def layout(self, array: Any) -> Layout:
         size = array.itemsize
@@ -31,14 +39,14 @@ class Place(GpuPlace):
         return [(output.shape, cupy.dtype(output.dtype)) for output in call.outputs]
 
     def execute(self, call: Call, arrays: list[Any]) -> list[Any]:
-        if cupy.cuda.runtime.getDevice() != self.number:
+        if _current_device() != self.number:
             with cupy.cuda.Device(self.number):
                 return self.execute(call, arrays)
-        outputs = list(starmap(cupy.ndarray, call.recipes))
-        workspace = cupy.cuda.alloc(call.workspace_size)
-        addresses = [array.data.ptr for array in arrays + outputs]
-        call.enqueue([*addresses, workspace.ptr], cupy.cuda.get_current_stream().ptr)
+        outputs = [*starmap(cupy.ndarray, call.recipes)]
+        workspace = _allocate(call.workspace_size) if call.workspace_size else None
+        addresses = [*map(_address, arrays + outputs), 0 if workspace is None else workspace.ptr]
+        call.enqueue(addresses, _stream(self.number).ptr)
         return outputs
 
     def is_capturing(self) -> bool:
-        return bool(cupy.cuda.get_current_stream(self.number).is_capturing())
+        return bool(_stream(self.number).is_capturing())

@@ -91,6 +91,8 @@ class Exported:
 
 
 class Place(GpuPlace):
+    form = Borrowed, Owned
+
     def take(self, array: Any) -> Any:
         self.refuse_other_gpus(array)
         return Borrowed(array) if gpu_of(array) else Owned.upload(self.context, *to_host(array))

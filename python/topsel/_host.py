@@ -52,6 +52,8 @@ def from_host(result: HostArray, like: Any) -> Any:
 
 
 class Place(_place.Place):
+    form = HostArray
+
     def take(self, array: Any) -> Any:
         if _place.gpu_of(array):
             raise ValueError("the first array is on the host, but a later one is on a GPU")

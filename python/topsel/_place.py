@@ -4,7 +4,9 @@ import sys
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from importlib import import_module
+from operator import is_not
 from typing import Any, TypeAlias
 
 from ._library import Process, context_of
@@ -20,9 +22,14 @@ MOST_PLANS = 512
 DLPACK_CUDA = 2
 DLPACK_CUDA_MANAGED = 13
 
+_is_given = partial(is_not, None)
+
 
 class Place(ABC):
     """One kind of array on one device."""
+
+    form: type | tuple[type, ...]
+    """Of the arrays that `take` returns."""
 
     def __init__(self, device: str | None) -> None:
         self.device = device
@@ -35,8 +42,9 @@ class Place(ABC):
         """The array in this place's own form."""
 
     def signature(self, array: Any) -> Hashable:
-        """Equal for arrays of equal layout, and quick to find."""
-        return self.layout(array)
+        """Equal for arrays of equal layout, and quick to find. An array that `take` would change
+        never has the signature of a taken one."""
+        return self.layout(array) if isinstance(array, self.form) else array is None
 
     def layout(self, array: Any) -> Layout:
         """A place that takes a framework's own arrays overrides this."""
@@ -63,26 +71,26 @@ class Place(ABC):
     ) -> list[Array]:
         if Process.forked:
             Process.use_driver()
-        taken = []
-        key: list[Hashable] = [build, options]
-        for array in arrays:
-            if array is None:
-                key.append(None)
-            else:
-                taken.append(own := self.take(array))
-                key.append(self.signature(own))
-        call = self._calls.get(tuple(key))
+        like = arrays[0]
+        call = self._calls.get((build, options, *map(self.signature, arrays)))
         if call is None:
-            layouts = map(self.layout, taken)
-            call = build(
-                self.context, [None if a is None else next(layouts) for a in arrays], *options
-            )
-            call.recipes = self.recipes(call)
-            self._remember(tuple(key), call)
+            arrays = [None if array is None else self.take(array) for array in arrays]
+            call = self._find(build, arrays, options)
         # Only a detection plan owns device memory, which a captured graph goes on reading.
         if call.operation == "detect" and self.is_capturing():
             _captured.add(call)
-        return self.give(self.execute(call, taken), arrays[0])
+        return self.give(self.execute(call, [*filter(_is_given, arrays)]), like)
+
+    def _find(self, build: Builder, taken: Sequence[Any], options: tuple[Any, ...]) -> Call:
+        key = (build, options, *map(self.signature, taken))
+        call = self._calls.get(key)
+        if call is None:
+            call = build(
+                self.context, [a if a is None else self.layout(a) for a in taken], *options
+            )
+            call.recipes = self.recipes(call)
+            self._remember(key, call)
+        return call
 
     def _remember(self, key: Hashable, call: Call) -> None:
         """Freeing a plan's memory would wait for the device, which a capture forbids."""

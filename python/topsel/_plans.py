@@ -44,6 +44,11 @@ class Layout(NamedTuple):
         return TYPES[self.dtype]
 
 
+def first_word(pointer: Any) -> memoryview:
+    """A struct's handle, in the form that is quickest to set."""
+    return memoryview(ffi.buffer(pointer, 8)).cast("Q")
+
+
 class Call:
     """An operation's builder binds its inputs in the order that they will come, then its outputs,
     and plans."""
@@ -57,9 +62,10 @@ class Call:
         self.workspace_size = 0
         self.run = getattr(lib, f"topsel_{operation}_run")
         self.workspace = ffi.new("topsel_buffer *")
+        self._workspace = self.workspace[0]
         self.stream = ffi.new("topsel_stream *")
-        self._stream_slot = ffi.cast("uintptr_t *", self.stream)
-        self._slots: list[tuple[Any, int]] = []
+        self._stream_slot = first_word(self.stream)
+        self._slots: list[tuple[memoryview, int]] = []
         self._held: list[Any] = []
         self._lock = threading.Lock()
 
@@ -78,7 +84,7 @@ class Call:
 
     def input_buffer(self, buffer: Any, layout: Layout) -> None:
         buffer.size = layout.span
-        self._slots.append((ffi.cast("uintptr_t *", ffi.addressof(buffer)), layout.origin))
+        self._slots.append((first_word(ffi.addressof(buffer)), layout.origin))
 
     def input(self, data: Any, layout: Layout | None) -> None:
         if layout is not None:
@@ -94,7 +100,7 @@ class Call:
         made = ffi.new("topsel_plan **")
         check(getattr(lib, f"topsel_{self.operation}_plan")(context, options, made))
         if self.plan is None:
-            self._slots.append((ffi.cast("uintptr_t *", self.workspace), 0))
+            self._slots.append((first_word(self.workspace), 0))
         lib.topsel_plan_destroy(self.plan or ffi.NULL)
         self.plan, self.options = made[0], options
         self.workspace_size = self.workspace.size = lib.topsel_plan_workspace_size(self.plan)
@@ -104,11 +110,11 @@ class Call:
         """Takes the address of element zero of each input and output, then the workspace's.
         With no stream, the context's own is used."""
         with self._lock:
-            for (slot, origin), address in zip(self._slots, addresses, strict=True):
-                slot[0] = address and address - origin
+            for (slot, origin), address in zip(self._slots, addresses):  # noqa: B905 (it is slow)
+                slot[0] = address - origin if origin else address
             self._stream_slot[0] = stream or 0
             target = ffi.NULL if stream is None else self.stream
-            status = self.run(self.plan, self.args, self.workspace[0], target)
+            status = self.run(self.plan, self.args, self._workspace, target)
         if status:
             check(status)
 

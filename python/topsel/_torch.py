@@ -13,6 +13,8 @@ from ._plans import Call, Layout
 _raw_stream = torch._C._cuda_getCurrentRawStream
 _current_device = torch._C._cuda_getDevice
 _empty = torch._C._dynamo.guards._empty_strided_cuda  # type: ignore[attr-defined]
+_allocate = torch._C._cuda_cudaCachingAllocator_raw_alloc
+_free = torch._C._cuda_cudaCachingAllocator_raw_delete
 _address = torch.Tensor.data_ptr
 
 
@@ -29,7 +31,11 @@ class Place(GpuPlace):
         return array.resolve_neg().resolve_conj() if array.is_neg() or array.is_conj() else array
 
     def signature(self, array: Any) -> Hashable:
-        return array.dtype, array.shape, array.stride()
+        if array is None or not isinstance(array, torch.Tensor):
+            return array is None
+        dtype = array.dtype
+        lazy = array.is_neg() or (dtype.is_complex and array.is_conj())
+        return dtype, array.shape, array.stride(), array.get_device(), lazy
 
     def layout(self, array: Any) -> Layout:
         dtype = str(array.dtype).removeprefix("torch.")
@@ -42,14 +48,15 @@ class Place(GpuPlace):
         if _current_device() != self.number:
             with torch.cuda.device(self.number):
                 return self.execute(call, arrays)
-        outputs = list(starmap(_empty, call.recipes))
-        addresses = list(map(_address, arrays + outputs))
-        if call.workspace_size:
-            workspace = _empty((call.workspace_size,), (1,), torch.uint8)
-            addresses.append(workspace.data_ptr())
-        else:
-            addresses.append(0)
-        call.enqueue(addresses, _raw_stream(self.number))
+        outputs = [*starmap(_empty, call.recipes)]
+        # Freed at once, as a tensor would be: only later work on this stream can reuse it.
+        stream = _raw_stream(self.number)
+        workspace = call.workspace_size and _allocate(call.workspace_size, stream)
+        try:
+            call.enqueue([*map(_address, arrays + outputs), workspace], stream)
+        finally:
+            if workspace:
+                _free(workspace)
         return outputs
 
     def is_capturing(self) -> bool:

@@ -58,6 +58,9 @@ uint32_t topsel_digit_bits(const topsel_limits *limits, uint32_t rows, uint32_t 
 /* Of reading one element of the job's source, `chunk` rows side by side. */
 double topsel_read_cost(const topsel_rank_job *job, uint32_t chunk);
 
+/* What a result costs more for lying apart from its neighbours. */
+double topsel_store_cost(const topsel_rank_job *job);
+
 /* Of comparing one element of the job's source with a bound. */
 double topsel_scan_cost(const topsel_rank_job *job);
 

@@ -8,7 +8,13 @@ double topsel_read_cost(const topsel_rank_job *job, uint32_t chunk) {
     const double bytes =
         params->from_items ? job->item_words * 8 : params->key_bytes + params->tie_bytes;
     const double line = TOPSEL_MIN(bytes * (double)job->inner, (double)TOPSEL_GPU_LINE_BYTES);
-    return TOPSEL_BYTE_COST * TOPSEL_MAX(bytes, line / chunk / 2);
+    const double scattered =
+        job->inner > 1 ? TOPSEL_SCATTER_COST / (double)TOPSEL_MIN(chunk, job->inner) : 0;
+    return TOPSEL_MAX(TOPSEL_BYTE_COST * TOPSEL_MAX(bytes, line / chunk / 2), scattered);
+}
+
+double topsel_store_cost(const topsel_rank_job *job) {
+    return job->inner > 1 ? TOPSEL_STORE_COST : 0;
 }
 
 double topsel_scan_cost(const topsel_rank_job *job) {
@@ -27,11 +33,11 @@ double topsel_launch_cost(const topsel_limits *limits, double tiles, double work
 
 double topsel_stream_cost(const topsel_rank_job *job, const topsel_limits *limits, uint32_t chunk,
                           uint32_t length, double key_cost) {
-    const double work = key_cost * (topsel_held(job) == TOPSEL_HELD_RANKS ? 1 : 2);
+    const double work = key_cost * topsel_scan_cost(job) / TOPSEL_SCAN_COST;
     const double per_key = TOPSEL_MAX(work, topsel_read_cost(job, chunk));
-    const double per_row =
-        length * per_key + 2.0 * TOPSEL_LEAST_GROUP_SIZE * TOPSEL_SEAT_COST / chunk;
-    return TOPSEL_LAUNCH_COST + (double)job->params.rows * per_row / limits->compute_units;
+    const double per_row = length * per_key + (double)TOPSEL_STREAM_ROW_COST / chunk;
+    return TOPSEL_LAUNCH_COST + TOPSEL_STREAM_WAIT_COST +
+           (double)job->params.rows * per_row / limits->compute_units;
 }
 
 static topsel_sort_levels levels_of(const topsel_rank_job *job, const topsel_limits *limits,
@@ -45,8 +51,8 @@ double topsel_sort_cost(const topsel_rank_job *job, const topsel_limits *limits,
     const topsel_sort_levels levels = levels_of(job, limits, length);
     const double tiles = (double)job->params.rows * topsel_ceil_div(length, levels.tile);
     const double kept = levels.merges ? levels.tile : TOPSEL_MIN(job->params.keep, length);
-    const uint32_t chunk =
-        topsel_chunk_rows(job, topsel_ceil_div(limits->max_group * topsel_hand_size(job), length));
+    const uint32_t chunk = topsel_chunk_rows(
+        job, topsel_ceil_div(topsel_most_in_hands(job, limits, 1, &topsel_sort_hands), length));
     const double level =
         topsel_launch_cost(limits, tiles, topsel_hands_cost(job, levels.tile, kept),
                            levels.tile * topsel_read_cost(job, chunk)) +

@@ -10,12 +10,14 @@ static uint32_t most_ways(uint32_t capacity) {
     return parts > FEWEST_WAYS ? (parts - 1) | 1 : FEWEST_WAYS;
 }
 
-uint32_t topsel_merge_bytes(const topsel_rank_params *params) {
+static uint32_t merge_bytes(const topsel_rank_params *params) {
     return 12 + 12 * (most_ways(params->piece) + 1);
 }
 
+const topsel_hands topsel_sort_hands = {TOPSEL_NARROW_HAND, merge_bytes};
+
 static uint32_t most_in_group(const topsel_rank_job *job, const topsel_limits *limits) {
-    return topsel_most_in_hands(job, limits, 1, topsel_merge_bytes);
+    return topsel_most_in_hands(job, limits, 1, &topsel_sort_hands);
 }
 
 static uint32_t least_step(uint32_t capacity) {
@@ -27,7 +29,7 @@ static uint32_t least_step(uint32_t capacity) {
 topsel_sort_levels topsel_levels_for(const topsel_rank_job *job, const topsel_limits *limits,
                                      uint32_t chunk) {
     const uint32_t length = job->params.length;
-    const uint32_t longest = topsel_most_in_hands(job, limits, chunk, topsel_merge_bytes);
+    const uint32_t longest = topsel_most_in_hands(job, limits, chunk, &topsel_sort_hands);
     if (length <= longest)
         return (topsel_sort_levels){length, 0, 0, true};
     const uint32_t capacity = most_in_group(job, limits), widest = most_ways(capacity);
@@ -36,9 +38,8 @@ topsel_sort_levels topsel_levels_for(const topsel_rank_job *job, const topsel_li
     for (; reach * longest < length; reach *= widest)
         ++levels.merges;
     const double share = (double)job->params.rows * length / limits->compute_units / chunk;
-    const double wanted = TOPSEL_MAX(
-        TOPSEL_MAX(TOPSEL_MIN(share, TOPSEL_SORT_TILE), TOPSEL_SORT_TILE_ROOTS * sqrt(length)),
-        length / reach);
+    const double wanted =
+        TOPSEL_MAX(TOPSEL_MAX(share, TOPSEL_SORT_TILE_ROOTS * sqrt(length)), length / reach);
     if (!job->params.counted && wanted < longest)
         levels.tile = TOPSEL_MIN(topsel_ceil_pow2((uint32_t)ceil(wanted)), longest);
     const double runs = topsel_ceil_div(length, levels.tile);

@@ -11,8 +11,8 @@ typedef struct {
     bool finishes;   /* the last level merges all that is left, however many ways that is */
 } topsel_sort_levels;
 
-/* A merge's own local memory. Tiles leave room for it, so that one longest piece serves both. */
-uint32_t topsel_merge_bytes(const topsel_rank_params *params);
+/* Tiles leave room for a merge's own local memory, so that one longest piece serves both. */
+extern const topsel_hands topsel_sort_hands;
 
 /* The fewest levels for the job's length. */
 topsel_sort_levels topsel_levels_for(const topsel_rank_job *job, const topsel_limits *limits,

@@ -55,8 +55,8 @@ static uint32_t workers(const topsel_rank_job *job, const topsel_limits *limits,
 static topsel_status sort_tiles(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,
                                 uint32_t tile) {
     job->params.workers = workers(job, schedule->limits, topsel_ceil_div(job->params.length, tile));
-    const uint32_t bytes =
-        topsel_seat_hands(job, schedule->limits, job->params.counted ? 0 : chunk, tile, 1, NULL);
+    const uint32_t bytes = topsel_seat_hands(job, schedule->limits, job->params.counted ? 0 : chunk,
+                                             tile, 1, &topsel_sort_hands);
     TOPSEL_TRY(topsel_rank_launch(schedule, job, &topsel_kernel_sort_tiles, 0, bytes));
     read_what_was_written(job);
     job->params.run = tile;
@@ -133,7 +133,7 @@ static topsel_status sort_levels(topsel_schedule *schedule, topsel_rank_job job,
         TOPSEL_TRY(find_cuts(schedule, &job, rest));
         job.params.workers = workers(&job, schedule->limits, job.params.buckets);
         const uint32_t bytes = topsel_seat_hands(&job, schedule->limits, 0, capacity,
-                                                 2 * job.params.ways, topsel_merge_bytes);
+                                                 2 * job.params.ways, &topsel_sort_hands);
         TOPSEL_TRY(topsel_rank_launch(schedule, &job, &topsel_kernel_sort_merge, 0, bytes));
         read_what_was_written(&job);
         job.params.run = job.params.span;
@@ -189,13 +189,13 @@ static topsel_status run(topsel_schedule *schedule, const void *any, const topse
 
 static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_limits *limits,
                             uint32_t chunk, uint32_t piece) {
-    return topsel_hands_bytes(problem->job, limits, chunk, piece, topsel_merge_bytes);
+    return topsel_hands_bytes(problem->job, limits, chunk, piece, &topsel_sort_hands);
 }
 
 /* A row that one group can hold is never split. */
 static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {
     topsel_tiling_problem result = topsel_rank_problem(job);
-    result.max_piece = topsel_most_in_hands(job, limits, 1, topsel_merge_bytes);
+    result.max_piece = topsel_most_in_hands(job, limits, 1, &topsel_sort_hands);
     result.min_piece = result.axis > result.max_piece ? TOPSEL_SORT_MIN_TILE : 0;
     result.local_bytes = local_bytes;
     return result;

@@ -78,13 +78,14 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
         (cells * (cells_for(job.params.keep) >> part_shift_for(job.params.keep)) +
          survivors * survivors) *
         TOPSEL_COMPARE_COST * job.item_words;
-    const double work = tiling->piece * (double)(TOPSEL_CELL_COST * job.item_words) + counting +
-                        survivors * TOPSEL_RESULT_COST +
-                        2.0 * least_team(&job, tiling->piece) * TOPSEL_SEAT_COST;
+    const double team = least_team(&job, tiling->piece);
+    const double work =
+        tiling->piece * (TOPSEL_CELL_COST + (job.item_words - 1.0) * TOPSEL_WIDE_CELL_COST) +
+        counting + survivors * TOPSEL_RESULT_COST + team * TOPSEL_CELLS_SEAT_COST;
     const double reading = tiling->piece * topsel_read_cost(&job, tiling->chunk);
     const double total = topsel_launch_cost(limits, (double)tiling->tiles, tiling->chunk * work,
                                             tiling->chunk * reading) +
-                         TOPSEL_CELLS_WAIT_COST;
+                         TOPSEL_CELLS_WAIT_COST + counting / team * TOPSEL_SERIAL_COST;
     if (tiling->splits == 1)
         return total;
     topsel_read_list(&job);
@@ -107,7 +108,8 @@ static uint32_t seat(topsel_rank_job *job, const topsel_limits *limits, uint32_t
     while (team * chunk < group_size && !topsel_fits(limits, lay_out(job, group_size, team)))
         team *= 2;
     job->params.vectors = topsel_ceil_div(piece, team * TOPSEL_VECTOR);
-    job->params.cells = cells_for(job->params.keep);
+    /* The first members go through the others' bests one by one. */
+    job->params.cells = TOPSEL_MAX(cells_for(job->params.keep), team / TOPSEL_CELLS_MAX_MEMBERS);
     job->params.part_shift = part_shift_for(job->params.keep);
     return lay_out(job, group_size, team);
 }

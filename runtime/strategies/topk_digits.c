@@ -55,10 +55,11 @@ double topsel_digits_cost(const topsel_rank_job *job, const topsel_limits *limit
     const uint32_t passes = passes_for(params, digit_bits_for(limits)),
                    busy = TOPSEL_MIN(passes, 3U);
     const double rows = (double)params->rows / limits->compute_units;
-    const double per_pass = TOPSEL_LAUNCH_COST / 2.0 +
+    const double per_pass = TOPSEL_DIGITS_WAIT_COST +
                             rows * TOPSEL_STREAM_GROUP * (TOPSEL_SEAT_COST + TOPSEL_BINS_COST);
-    return (busy + 1) * topsel_stream_cost(job, limits, 1, length, TOPSEL_CELL_COST) +
-           (passes + 2) * per_pass + rows * params->keep * TOPSEL_RESULT_COST +
+    return (busy + 1) * topsel_stream_cost(job, limits, 1, length, TOPSEL_DIGIT_COST) +
+           (passes + 2) * per_pass +
+           rows * params->keep * (TOPSEL_SIEVED_COST + topsel_store_cost(job)) +
            (job->sorted ? topsel_sort_cost(job, limits, params->keep) : 0);
 }
 

@@ -9,11 +9,13 @@ static uint32_t own_bytes(const topsel_rank_params *params) {
     return 4 + 4 * params->group_rows * topsel_pool_pitch(params);
 }
 
+static const topsel_hands hands = {TOPSEL_VECTOR, own_bytes};
+
 static uint32_t capacity(const topsel_rank_job *job, const topsel_limits *limits, uint32_t chunk,
                          bool pooled) {
     topsel_rank_job trial = *job;
     trial.params.pooled = pooled;
-    return topsel_most_in_hands(&trial, limits, chunk, own_bytes);
+    return topsel_most_in_hands(&trial, limits, chunk, &hands);
 }
 
 /* A full pool makes room by dropping all but k. */
@@ -59,12 +61,16 @@ static funnel_shape shape_for(const topsel_rank_job *job, const topsel_limits *l
 static double funnel_cost(const topsel_rank_job *job, const topsel_limits *limits, uint32_t chunk,
                           uint32_t length, const funnel_shape *shape) {
     const double teams = (double)job->params.rows * job->params.workers;
-    double work = topsel_hands_cost(job, shape->usual, job->params.keep),
+    double work = topsel_hands_cost(job, TOPSEL_MIN(shape->usual, shape->piece), job->params.keep),
            wait = TOPSEL_HANDS_WAIT_COST;
     if (length > shape->piece) {
         work += topsel_hands_cost(job, shape->samples, 0) +
-                (double)shape->samples * TOPSEL_DRAW_COST + length * topsel_scan_cost(job);
-        wait += TOPSEL_FUNNEL_WAIT_COST;
+                (double)shape->samples * TOPSEL_DRAW_COST +
+                length * topsel_scan_cost(job) * (TOPSEL_POUR_PERCENT / 100.0);
+        const double drains =
+            TOPSEL_MAX(shape->usual * 1.2 - shape->piece, 0) / (shape->piece - job->params.keep);
+        work += drains * topsel_hands_cost(job, shape->piece, 0);
+        wait += TOPSEL_FUNNEL_WAIT_COST * (1 + drains);
     }
     return topsel_launch_cost(limits, teams / chunk, chunk * work,
                               chunk * length * topsel_read_cost(job, chunk)) +
@@ -96,10 +102,11 @@ static double bucket_cost(const topsel_rank_job *job, const topsel_limits *limit
         !topsel_fits(limits, topsel_bucket_layout(params->keep, group_size).bytes))
         return INFINITY;
     const double reads = length > group_size * topsel_held(job) ? 3 : 1;
-    const double work =
-        length * (TOPSEL_BUCKETS_KEY_COST + reads * topsel_scan_cost(job)) +
-        (double)group_size * TOPSEL_BUCKETS_SEAT_COST +
-        params->keep * (TOPSEL_BUCKETS_KEPT_COST + job->sorted * crowd * TOPSEL_COMPARE_COST);
+    const double work = length * (TOPSEL_BUCKETS_KEY_COST +
+                                  reads * TOPSEL_BUCKETS_READ_COST * (1 + params->from_items)) +
+                        (double)group_size * TOPSEL_BUCKETS_SEAT_COST +
+                        params->keep * (TOPSEL_BUCKETS_KEPT_COST + topsel_store_cost(job) +
+                                        job->sorted * crowd * TOPSEL_COMPARE_COST);
     return topsel_launch_cost(limits, (double)params->rows * params->workers, work,
                               (reads + 1) / 2 * length * topsel_read_cost(job, 1)) +
            TOPSEL_BUCKETS_WAIT_COST;
@@ -132,7 +139,7 @@ static topsel_status launch(topsel_schedule *schedule, topsel_rank_job *job, uin
     params->run = most;
     params->in_order = job->sorted && params->workers == 1;
     const uint32_t bytes = topsel_seat_hands(job, limits, params->by_buckets ? 0 : chunk,
-                                             TOPSEL_MAX(shape.piece, 1U), team, own_bytes);
+                                             TOPSEL_MAX(shape.piece, 1U), team, &hands);
     const uint32_t bucket_bytes =
         topsel_bucket_layout(params->keep, 1U << params->team_shift).bytes;
     params->by_buckets &= topsel_fits(limits, bucket_bytes);
@@ -174,7 +181,7 @@ static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_l
     if (!job.params.pooled && piece > capacity(&job, limits, chunk, false))
         return TOPSEL_NEVER_FITS;
     return topsel_hands_bytes(&job, limits, chunk,
-                              job.params.pooled ? least_pool(job.params.keep) : piece, own_bytes);
+                              job.params.pooled ? least_pool(job.params.keep) : piece, &hands);
 }
 
 static uint32_t least_piece(const topsel_rank_job *job, uint32_t chunk) {

@@ -23,15 +23,21 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
     (void)tiling;
     const topsel_rank_job *job = any;
     const topsel_rank_params *params = &job->params;
-    const double work =
-        job->item_words == 1 ? 8 + 2.0 * slots(job) : 16 + 6.0 * slots(job) * job->item_words;
+    const double work = job->item_words == 1
+                            ? TOPSEL_LANES_KEY_COST + (double)TOPSEL_LANES_SLOT_COST * slots(job)
+                            : 2 * TOPSEL_LANES_KEY_COST + (double)TOPSEL_LANES_WIDE_SLOT_COST *
+                                                              slots(job) * job->item_words;
     /* Lanes that each walk a row of their own take a cache line each for every load. */
-    const double line_share = TOPSEL_MIN(params->axis * params->key_bytes / 128.0, 1.0);
+    const double line_share =
+        TOPSEL_MIN(params->axis * params->key_bytes / (double)TOPSEL_LANES_LINE_BYTES, 1.0);
     const double reading =
-        TOPSEL_MAX(topsel_read_cost(job, 32), 64 * line_share / (double)job->inner);
-    const double per_row = params->axis * TOPSEL_MAX(work, reading) + TOPSEL_SEAT_COST +
-                           (double)TOPSEL_RESULT_COST * params->keep;
-    const double waiting = params->axis * (TOPSEL_LOAD_COST / 8.0 + 100 * work);
+        TOPSEL_MAX(topsel_read_cost(job, 32),
+                   TOPSEL_LANES_LINE_COST * params->key_bytes * line_share / (double)job->inner);
+    const double scattering = job->inner > 1 ? 0 : TOPSEL_LANES_STORE_COST * params->keep;
+    const double per_row = params->axis * TOPSEL_MAX(work, reading) + TOPSEL_LANES_ROW_COST +
+                           (TOPSEL_LANES_KEPT_COST + scattering) * params->keep;
+    const double waiting =
+        params->axis * (TOPSEL_LANES_WAIT_COST + TOPSEL_LANES_SERIAL_COST * work);
     return TOPSEL_LAUNCH_COST +
            TOPSEL_MAX((double)params->rows * per_row / limits->compute_units, waiting);
 }

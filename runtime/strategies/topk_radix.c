@@ -58,10 +58,11 @@ double topsel_teams_cost(const topsel_rank_job *job, const topsel_limits *limits
     const uint32_t rows = topsel_chunk_rows(job, chunk), keep = job->params.keep;
     const uint32_t team = group_size_for(job, limits, rows, length) / rows;
     const double reads = length > team * topsel_held(job) ? 3 : 1;
-    const double per_key =
-        TOPSEL_RADIX_COST * job->item_words + (reads - 1) * topsel_scan_cost(job);
+    const double per_key = (TOPSEL_RADIX_COST + (reads - 1) * TOPSEL_RADIX_READ_COST) *
+                           (1 + (job->item_words - 1) * (TOPSEL_RADIX_WIDE_PERCENT / 100.0));
     double per_row = length * per_key + (double)team * (TOPSEL_SEAT_COST + TOPSEL_BINS_COST) +
-                     (double)keep * TOPSEL_RESULT_COST;
+                     keep * (TOPSEL_RADIX_KEPT_COST + topsel_store_cost(job)) +
+                     TOPSEL_RADIX_ROW_COST;
     double sorting = 0;
     if (sorts_itself(job, limits, rows))
         per_row += 1.3 * keep * keep * TOPSEL_COMPARE_COST;

@@ -1,7 +1,7 @@
 /* Long rows, read once: a sample gives a bound that a few times k elements reach, a pass lists
  * those, and another strategy finishes on the list.
  *
- * Whatever the keys, the list falls short of k, or overflows, with odds below 1e-8 each. The last
+ * Whatever the keys, the list falls short of k, or overflows, with odds below 1e-6 each. The last
  * step then reads the row itself, so only time is lost. */
 #include "hands.h"
 #include "select.h"
@@ -13,10 +13,12 @@ typedef struct {
     uint32_t usual, room;
 } sampling;
 
+static const topsel_hands hands = {TOPSEL_VECTOR, NULL};
+
 /* Of `trials`, the share that succeed strays from its mean p by more than this, on the scale of
- * asin(sqrt(p)), with odds below 1e-8 (Okamoto's bound). */
+ * asin(sqrt(p)), with odds below 1e-6 (Okamoto's bound). */
 static double widened(double share, uint32_t trials) {
-    const double angle = asin(sqrt(TOPSEL_MIN(share, 1.0))) + sqrt(9.2 / trials);
+    const double angle = asin(sqrt(TOPSEL_MIN(share, 1.0))) + sqrt(7.0 / trials);
     return angle < acos(0) ? sin(angle) * sin(angle) : 1;
 }
 
@@ -37,8 +39,7 @@ static sampling plain_sample(const topsel_rank_params *params, uint32_t samples)
 static sampling sample_by_cells(const topsel_rank_params *params, const topsel_limits *limits) {
     const double n = params->length, cells = TOPSEL_BOUND_CELLS;
     const double idle = TOPSEL_MAX(limits->compute_units / (double)params->rows, 1.0);
-    const double balanced =
-        sqrt(0.4 * n * 2 * TOPSEL_RADIX_COST * idle / (cells * TOPSEL_SAMPLE_COST));
+    const double balanced = sqrt(n * idle / (cells * TOPSEL_SIEVE_ITEMS_PER_SAMPLE));
     const double samples = ceil(TOPSEL_MIN(balanced, n / params->keep / 17));
     const double place = TOPSEL_MIN(
         floor(widened(params->keep / floor(n / samples), TOPSEL_BOUND_CELLS) * cells) + 1, cells);
@@ -57,7 +58,7 @@ static sampling sampling_for(const topsel_rank_job *job, const topsel_limits *li
         TOPSEL_MIN(topsel_ceil_pow2(job->params.length / TOPSEL_SIEVE_KEYS_PER_SAMPLE),
                    (uint32_t)TOPSEL_SIEVE_MAX_SAMPLES);
     return plain_sample(&job->params,
-                        TOPSEL_MIN(wanted, topsel_most_in_hands(job, limits, 1, NULL)));
+                        TOPSEL_MIN(wanted, topsel_most_in_hands(job, limits, 1, &hands)));
 }
 
 /* The cheaper way to finish on a list that is usually this long. */
@@ -94,16 +95,14 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
     const sampling sample = sampling_for(job, limits);
     const double rows = (double)job->params.rows;
     const double drawing =
-        sample.cells > 1
-            ? topsel_launch_cost(limits, rows * sample.cells,
-                                 (double)sample.samples * TOPSEL_SAMPLE_COST + TOPSEL_SEAT_COST,
-                                 0) +
-                  TOPSEL_CELLS_WAIT_COST
-            : topsel_launch_cost(limits, rows,
-                                 topsel_hands_cost(job, sample.samples, 0) +
-                                     (double)sample.samples * TOPSEL_DRAW_COST,
-                                 0) +
-                  TOPSEL_HANDS_WAIT_COST;
+        sample.cells > 1 ? topsel_launch_cost(limits, rows * sample.cells,
+                                              (double)sample.samples * TOPSEL_CELL_DRAW_COST, 0) +
+                               TOPSEL_SAMPLE_WAIT_COST
+                         : topsel_launch_cost(limits, rows,
+                                              topsel_hands_cost(job, sample.samples, 0) +
+                                                  (double)sample.samples * TOPSEL_DRAW_COST,
+                                              0) +
+                               TOPSEL_HANDS_WAIT_COST;
     bool by_digits;
     const double finishing = finishing_cost(job, limits, sample.usual, &by_digits);
     const double items =
@@ -111,13 +110,14 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
         (by_digits ? topsel_digits_items(job, limits) : topsel_selection_items(job, limits));
     return drawing +
            topsel_stream_cost(job, limits, tiling->chunk, job->params.length, TOPSEL_SCAN_COST) +
-           TOPSEL_LOAD_COST + rows * sample.usual * TOPSEL_RESULT_COST / limits->compute_units +
+           rows * (sample.usual * (double)TOPSEL_SIEVED_COST + TOPSEL_SIEVE_ROW_COST) /
+               limits->compute_units +
            finishing + topsel_workspace_cost(job, items);
 }
 
 static topsel_status draw_plain(topsel_schedule *schedule, topsel_rank_job *job) {
     const uint32_t bytes =
-        topsel_seat_hands(job, schedule->limits, 0, job->params.samples, 1, NULL);
+        topsel_seat_hands(job, schedule->limits, 0, job->params.samples, 1, &hands);
     return topsel_rank_launch(schedule, job, &topsel_kernel_topk_sample_cut, TOPSEL_VECTOR, bytes);
 }
 
