@@ -66,7 +66,7 @@ def relative_target(
         ):
             return 1.25 * other.time + 4 * result.launches
         if case.baseline and (other.case, other.device) == (case.baseline.name, result.device):
-            return min([3 * other.time, *result.peers.values()])
+            return min([case.allowance * other.time, *result.peers.values()])
     return 1.25 * result.floor if isinstance(case, Gather) else None
 
 

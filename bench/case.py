@@ -47,7 +47,8 @@ class Case(ABC):
     """On an H100 with CUDA."""
     seed: int = 0
     baseline: "Case | None" = field(default=None, repr=False)
-    """An easier case, of which this one may take three times as long."""
+    """An easier case, of which this one may take `allowance` times as long."""
+    allowance: float = 3
 
     @property
     @abstractmethod

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from topsel import _calls
+from topsel._library import ffi
 from topsel._owned import Owned
 from topsel._plans import Call
 
@@ -40,12 +41,16 @@ class TopK(Case):
     dtype: str = "float32"
     pattern: str = "normal"
     is_sorted: bool = True
+    bounds: tuple[int, ...] | None = None
+    """The plan's shape, if it is larger than the run's."""
 
     @property
     def name(self) -> str:
         axis = "" if self.axis == -1 else f", axis {self.axis}"
         order = "" if self.is_sorted else ", unsorted"
-        return f"top-k {describe(self.shape, self.dtype, self.pattern)}{axis}, k {self.k}{order}"
+        plan = f", planned for {describe(self.bounds, 'float32', 'normal')}" if self.bounds else ""
+        keys = describe(self.shape, self.dtype, self.pattern)
+        return f"top-k {keys}{axis}, k {self.k}{order}{plan}"
 
     def make_inputs(self) -> list[Any]:
         return [make_keys(self.shape, self.dtype, self.pattern, self.seed, self.axis)]
@@ -62,6 +67,10 @@ class TopK(Case):
             context, [*layouts, None, None], self.k, self.axis, True, self.is_sorted, "int32"
         )
         call.args.input.buffer.offset = layouts[0].itemsize * (self.pattern == "unaligned")
+        if self.bounds:
+            call.args.shape = call.hold(ffi.new("int64_t[]", self.shape))
+            call.options.input.shape, call.options.input.strides = self.bounds, ffi.NULL
+            call.make_plan(context, call.options)
         return call
 
     def verify(self, call: Call, inputs: list[Any], outputs: list[Any]) -> bool:

@@ -87,6 +87,16 @@ def awkward_keys() -> Iterator[Case]:
         yield from (replace(usual, pattern=pattern, baseline=usual) for pattern in PATTERNS)
 
 
+def loose_plans() -> Iterator[Case]:
+    """Runs at a tenth of their plans' rows, or of their length."""
+    sizes = [(64, 6144, 768), (1, 131072, 50), (1, 2**20, 1000), (64, 16384, 100), (4096, 1024, 32)]
+    for rows, n, k in sizes:
+        usual = TopK((rows, n), k)
+        yield usual
+        for bounds in (10 * rows, n), (rows, 10 * n):
+            yield replace(usual, bounds=bounds, baseline=usual, allowance=1.5)
+
+
 def gathers() -> Iterator[Case]:
     yield from (Gather(64, 6144, 768, row_bytes) for row_bytes in (720, 20))
 
@@ -125,6 +135,7 @@ TABLES: dict[str, Callable[[], Iterator[Case]]] = {
     "D": suppressions,
     "E": detections,
     "keys": awkward_keys,
+    "loose": loose_plans,
     "gather": gathers,
 }
 FRESH: dict[str, Callable[[np.random.Generator, int], Case]] = {

@@ -168,9 +168,11 @@ const char *topsel_plan_describe(const topsel_plan *plan) {
     return plan ? plan->description : "";
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): one level deep
 void topsel_plan_destroy(topsel_plan *plan) {
     if (!plan)
         return;
+    topsel_plan_destroy(plan->shorter);
     topsel_free(plan->context, plan->table);
     topsel_context_destroy(plan->context);
     free(plan->description);

@@ -42,6 +42,7 @@ struct topsel_plan {
     topsel_plan_kernel kernels[TOPSEL_MAX_PLAN_KERNELS];
     size_t kernel_count, workspace_bytes;
     topsel_buffer table;
+    topsel_plan *shorter; /* optional: for runs far below the bounds, in the same workspace */
     char *description;
     max_align_t state[];
 };

@@ -90,6 +90,7 @@ enum {
     TOPSEL_STREAM_GROUP = 256,
     TOPSEL_STREAM_CHUNK = 16,
     TOPSEL_MAX_NOTED = 4096,
+    TOPSEL_SHORTER_PLAN_DIVISOR = 8, /* of the axis, for a top-k plan's second strategy */
 
     TOPSEL_CELLS_PART =
         32, /* cells that are ranked together, while k is at least 8 for each part */

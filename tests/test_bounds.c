@@ -140,5 +140,29 @@ static void a_sort_keeps_near_its_keys_and_values_and_serves_smaller_runs(void *
     }
 }
 
-TEST_GROUP(bounds, cmocka_unit_test(top_k_keeps_to_a_quarter_of_its_input_and_serves_smaller_runs),
+static void a_short_run_has_a_strategy_of_its_own(void **state) {
+    (void)state;
+    topsel_context *context = imagine(0);
+    topsel_topk_options options;
+    topsel_topk_options_init(&options);
+    options.input = (topsel_tensor){TOPSEL_F32, 2, {16, 1 << 20}, NULL};
+    options.k = 50000;
+    topsel_plan *plan;
+    assert_int_equal(topsel_topk_plan(context, &options, &plan), TOPSEL_OK);
+    const topsel_buffer workspace = anywhere(2, topsel_plan_workspace_size(plan));
+    for (int is_short = 0; is_short < 2; ++is_short) {
+        const topsel_topk_args args = {sizeof args, .input = tensor_data(0),
+                                       .indices = tensor_data(1),
+                                       .shape = (int64_t[]){2, is_short ? 60000 : 1 << 20}};
+        spy_enter(context);
+        assert_int_equal(topsel_topk_run(plan, &args, workspace, NULL), TOPSEL_OK);
+        spy_leave(context);
+        assert_int_equal(!spy_found("topsel_topk_sample_cut"), is_short);
+    }
+    topsel_plan_destroy(plan);
+    topsel_context_destroy(context);
+}
+
+TEST_GROUP(bounds, cmocka_unit_test(a_short_run_has_a_strategy_of_its_own),
+           cmocka_unit_test(top_k_keeps_to_a_quarter_of_its_input_and_serves_smaller_runs),
            cmocka_unit_test(a_sort_keeps_near_its_keys_and_values_and_serves_smaller_runs))

@@ -1,4 +1,5 @@
 #include "rank_job.h"
+#include "tuning.h"
 
 typedef struct {
     topsel_topk_options options; /* with a resolved axis; its pointers are not used */
@@ -91,6 +92,38 @@ static topsel_status schedule_topk(topsel_schedule *schedule, const void *any, c
 
 static const topsel_operation topk = {"topk", schedule_topk};
 
+static topsel_status create(topsel_context *context, const topk_state *state, topsel_plan **plan) {
+    const topsel_plan_request request = {&topk, state->options.switches, state, sizeof *state, NULL,
+                                         0};
+    return topsel_plan_create(context, &request, plan);
+}
+
+/* Rows that are much shorter than planned often have another best strategy. */
+static topsel_status add_shorter(topsel_plan *plan, topk_state state) {
+    int64_t *length = &state.input.shape[state.options.axis];
+    *length /= TOPSEL_SHORTER_PLAN_DIVISOR;
+    state.options.k = TOPSEL_MIN(state.options.k, *length);
+    if (state.options.switches.strategy || !state.options.k)
+        return TOPSEL_OK;
+    TOPSEL_TRY(create(plan->context, &state, &plan->shorter));
+    if (plan->shorter->workspace_bytes > plan->workspace_bytes) {
+        topsel_plan_destroy(plan->shorter);
+        plan->shorter = NULL;
+    }
+    return TOPSEL_OK;
+}
+
+static const topsel_plan *plan_for(const topsel_plan *plan, const topsel_topk_args *args) {
+    if (!plan || !plan->shorter || !args->shape)
+        return plan;
+    const topk_state *whole = (const topk_state *)plan->state,
+                     *part = (const topk_state *)plan->shorter->state;
+    const int axis = whole->options.axis;
+    const bool fits = args->shape[axis] <= part->input.shape[axis] &&
+                      (args->k ? *args->k : whole->options.k) <= part->options.k;
+    return fits ? plan->shorter : plan;
+}
+
 topsel_status topsel_topk_plan(topsel_context *context, const topsel_topk_options *options,
                                topsel_plan **plan) {
     TOPSEL_BEGIN_PLAN(context, options, plan);
@@ -104,12 +137,17 @@ topsel_status topsel_topk_plan(topsel_context *context, const topsel_topk_option
                        options->input_index_type == options->index_type,
                    "input_index_type is %d, not 0, TOPSEL_I32 or the index_type",
                    (int)options->input_index_type);
-    const topsel_plan_request request = {&topk, options->switches, &state, sizeof state, NULL, 0};
-    return topsel_plan_create(context, &request, plan);
+    TOPSEL_TRY(create(context, &state, plan));
+    const topsel_status status = add_shorter(*plan, state);
+    if (status != TOPSEL_OK) {
+        topsel_plan_destroy(*plan);
+        *plan = NULL;
+    }
+    return status;
 }
 
 topsel_status topsel_topk_run(const topsel_plan *plan, const topsel_topk_args *args,
                               topsel_buffer workspace, const topsel_stream *stream) {
     TOPSEL_REQUIRE_STRUCT(args);
-    return topsel_plan_run(plan, &topk, args, workspace, stream);
+    return topsel_plan_run(plan_for(plan, args), &topk, args, workspace, stream);
 }
