@@ -4,9 +4,11 @@
  *
  * If the pool fills, its best k stay and tighten the bound, and the pass goes on. If it ends with
  * fewer than k, the pass starts again with no bound. */
+#include "buckets.h"
 #include "notes.h"
 #include "places.h"
 #include "sample.h"
+#include "sift.h"
 
 typedef enum { TOPSEL_WHOLE_ROW, TOPSEL_SAMPLE, TOPSEL_POOL } topsel_funnel_source;
 
@@ -46,8 +48,7 @@ TOPSEL_FUNC void topsel_pour(const topsel_rank_params *params, const topsel_rank
     for (; funnel->cursor < slice->end;
          funnel->cursor += params->vectors * slice->stride, funnel->unseen = ~0U) {
         held.first = funnel->cursor;
-        topsel_hold(params, buffers, slice, &held);
-        funnel->unseen &= topsel_hits(params, slice, &held, bound, true);
+        funnel->unseen &= topsel_sift(params, buffers, slice, &held, bound);
         topsel_note_hits(slice, &held, &funnel->unseen, funnel->count, funnel->pool, params->piece);
         if (funnel->unseen)
             break;
@@ -92,6 +93,9 @@ TOPSEL_KERNEL void topsel_topk_funnel(TOPSEL_RANK_ARGUMENTS) {
     topsel_funnel funnel;
     funnel.begin = TOPSEL_MIN(seat->worker * params.run, slice.end);
     slice.end = params.workers > 1 ? TOPSEL_MIN(slice.end, funnel.begin + params.run) : slice.end;
+    if (TOPSEL_ITEM_WORDS == 1 && params.by_buckets &&
+        topsel_select_by_buckets(&params, &buffers, &slice, funnel.begin, TOPSEL_ARENA))
+        return;
     funnel.source = slice.end - funnel.begin > params.piece ? TOPSEL_SAMPLE : TOPSEL_WHOLE_ROW;
     funnel.found = funnel.source == TOPSEL_SAMPLE ? params.samples : slice.end - funnel.begin;
     funnel.cursor = slice.end;

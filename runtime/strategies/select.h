@@ -58,6 +58,9 @@ uint32_t topsel_digit_bits(const topsel_limits *limits, uint32_t rows, uint32_t 
 /* Of reading one element of the job's source, `chunk` rows side by side. */
 double topsel_read_cost(const topsel_rank_job *job, uint32_t chunk);
 
+/* What a result costs more for lying apart from its neighbours. */
+double topsel_store_cost(const topsel_rank_job *job);
+
 /* Of comparing one element of the job's source with a bound. */
 double topsel_scan_cost(const topsel_rank_job *job);
 
@@ -78,5 +81,10 @@ double topsel_sort_items(const topsel_rank_job *job, const topsel_limits *limits
 /* Where k is at most n / 64, a workspace is at most a quarter of the input and 1 MiB. This is a
  * prohibitive cost if lists of `items` in each row would break that. */
 double topsel_workspace_cost(const topsel_rank_job *job, double items);
+
+/* The items in each row that sorting a selection takes, and that a select by digits takes in all.
+ */
+double topsel_selection_items(const topsel_rank_job *job, const topsel_limits *limits);
+double topsel_digits_items(const topsel_rank_job *job, const topsel_limits *limits);
 
 #endif

@@ -55,11 +55,19 @@ double topsel_digits_cost(const topsel_rank_job *job, const topsel_limits *limit
     const uint32_t passes = passes_for(params, digit_bits_for(limits)),
                    busy = TOPSEL_MIN(passes, 3U);
     const double rows = (double)params->rows / limits->compute_units;
-    const double per_pass = TOPSEL_LAUNCH_COST / 2.0 +
+    const double per_pass = TOPSEL_DIGITS_WAIT_COST +
                             rows * TOPSEL_STREAM_GROUP * (TOPSEL_SEAT_COST + TOPSEL_BINS_COST);
-    return (busy + 1) * topsel_stream_cost(job, limits, 1, length, TOPSEL_CELL_COST) +
-           (passes + 2) * per_pass + rows * params->keep * TOPSEL_RESULT_COST +
+    return (busy + 1) * topsel_stream_cost(job, limits, 1, length, TOPSEL_DIGIT_COST) +
+           (passes + 2) * per_pass +
+           rows * params->keep * (TOPSEL_SIEVED_COST + topsel_store_cost(job)) +
            (job->sorted ? topsel_sort_cost(job, limits, params->keep) : 0);
+}
+
+double topsel_digits_items(const topsel_rank_job *job, const topsel_limits *limits) {
+    const uint32_t bins = passes_for(&job->params, digit_bits_for(limits))
+                          << digit_bits_for(limits);
+    return bins / 2.0 / job->item_words + TOPSEL_BOUND_CELLS + 1 +
+           topsel_selection_items(job, limits);
 }
 
 static topsel_tiling_problem problem(const void *any, const topsel_limits *limits) {
@@ -74,10 +82,8 @@ static topsel_tiling_problem problem(const void *any, const topsel_limits *limit
 static double cost(const void *any, const topsel_tiling *tiling, const topsel_limits *limits) {
     (void)tiling;
     const topsel_rank_job *job = any;
-    const double histograms =
-        (passes_for(&job->params, digit_bits_for(limits)) << digit_bits_for(limits)) / 2.0;
     return topsel_digits_cost(job, limits, job->params.length) +
-           topsel_workspace_cost(job, histograms);
+           topsel_workspace_cost(job, topsel_digits_items(job, limits));
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {
