@@ -81,7 +81,7 @@ topsel_status topsel_rank_step(topsel_schedule *schedule, topsel_result_job *job
         /* The sort can pass over a list only if that is within one of its tiles. */
         sort.params.done_by_tile = params->window.counted =
             TOPSEL_MIN(params->window.counted,
-                       topsel_most_in_hands(&sort, schedule->limits, 1, topsel_merge_bytes));
+                       topsel_most_in_hands(&sort, schedule->limits, 1, &topsel_sort_hands));
         TOPSEL_TRY(topsel_schedule_task(schedule, TOPSEL_TASK_SORT, &sort));
     }
     return topsel_cap_step(schedule, job, cap, last);
