@@ -152,7 +152,7 @@ TOPSEL_FUNC uint32_t topsel_line_up_bytes(uint32_t group_size) {
 /* The queue follows this in local memory. */
 typedef struct {
     uint32_t rivals[TOPSEL_BANDS * TOPSEL_BAND], best_rival[TOPSEL_BANDS * TOPSEL_BAND];
-    uint32_t sated[TOPSEL_BANDS]; /* a bit for each row whose list is full */
+    uint32_t sated[TOPSEL_BANDS]; /* a bit for each row that needs no more rivals */
     uint32_t queued;
 } topsel_band_facts;
 

@@ -27,7 +27,6 @@ TOPSEL_KERNEL void topsel_extras(TOPSEL_PARAMS(topsel_extra_params) params,
         }
     }
     topsel_await_last_launch();
-    topsel_admit_next_launch();
     const topsel_ranking ranking = topsel_open_ranking(TOPSEL_AT(records), TOPSEL_AT(items),
                                                        TOPSEL_AT(sizes), params.capacity, 1, image);
     for (uint32_t i = worker * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;

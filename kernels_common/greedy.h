@@ -68,8 +68,8 @@ TOPSEL_FUNC void topsel_compare_block(const topsel_block *block, uint32_t member
  * their rivals in later words. A chain takes no longer than anything else. */
 TOPSEL_FUNC void topsel_settle_block(const topsel_block *block, uint32_t members) {
     const uint32_t member = TOPSEL_LOCAL_ID;
-    TOPSEL_NO_UNROLL
-    for (uint32_t word = 0; word * 32 < members; ++word) {
+    uint32_t word = 0;
+    do {
         TOPSEL_LOCAL const uint32_t *rivals = block->conflicts + word * block->capacity;
         if (member == word * 32) {
             const uint32_t open =
@@ -84,7 +84,7 @@ TOPSEL_FUNC void topsel_settle_block(const topsel_block *block, uint32_t members
         if (member / 32 > word && member < members && (rivals[member] & block->kept[word]))
             topsel_atomic_or(block->dropped + member / 32, 1U << member % 32);
         topsel_barrier();
-    }
+    } while (++word * 32 < members);
 }
 
 /* How many of the first `members` were kept. */
@@ -95,17 +95,24 @@ TOPSEL_FUNC uint32_t topsel_kept_among(const topsel_block *block, uint32_t membe
     return count;
 }
 
-/* Moves the kept candidates among places [begin, end) up to the `kept` at the front of the ranking,
- * and returns how many there then are. They all enter the index if `more` places follow. */
-TOPSEL_FUNC uint32_t topsel_suppress_greedy(const topsel_ranking *ranking, uint32_t begin,
-                                            uint32_t end, bool more, uint32_t kept,
-                                            uint32_t most_kept, const topsel_step_params *step,
-                                            topsel_pointer table, const topsel_block *block,
+/* The places that the waves take: those that a window left open, then those after it. */
+typedef struct {
+    uint32_t begin, gap_begin, gap_end, end;
+} topsel_wave_places;
+
+/* Moves the kept candidates up to those before `places`, and returns how many there then are. They
+ * enter the index while the ranking has more to come. */
+TOPSEL_FUNC uint32_t topsel_suppress_greedy(const topsel_ranking *ranking,
+                                            topsel_wave_places places, uint32_t most_kept,
+                                            const topsel_step_params *step, topsel_pointer table,
+                                            const topsel_block *block,
                                             const topsel_kept_index *index,
                                             TOPSEL_LOCAL uint32_t *scan) {
-    for (uint32_t base = begin; base < end && kept < most_kept; base += TOPSEL_GROUP_SIZE) {
-        const uint64_t number =
-            *topsel_ranked(ranking, TOPSEL_MIN(base + TOPSEL_LOCAL_ID, end - 1));
+    const uint32_t gap = places.gap_end - places.gap_begin, end = places.end - gap;
+    uint32_t kept = places.begin;
+    for (uint32_t base = kept; base < end && kept < most_kept; base += TOPSEL_GROUP_SIZE) {
+        const uint32_t own = TOPSEL_MIN(base + TOPSEL_LOCAL_ID, end - 1);
+        const uint64_t number = *topsel_ranked(ranking, own < places.gap_begin ? own : own + gap);
         topsel_overlap_rule rule;
         const topsel_shape shape =
             topsel_candidate_shape(step, table, ranking->records + (uint32_t)number, &rule);
@@ -127,8 +134,8 @@ TOPSEL_FUNC uint32_t topsel_suppress_greedy(const topsel_ranking *ranking, uint3
                 block->shapes[place] = shape;
                 if (kept + place < most_kept) {
                     *topsel_ranked(ranking, kept + place) = number;
-                    if (more || base + TOPSEL_GROUP_SIZE < end)
-                        topsel_index_add(index, kept + place, &shape, rule, true);
+                    if (base + TOPSEL_GROUP_SIZE < end || places.end < ranking->size)
+                        topsel_index_add(index, kept + place, &shape, rule);
                 }
             }
             topsel_barrier_global();
@@ -168,10 +175,12 @@ TOPSEL_FUNC void topsel_greedy_step(const topsel_result_params *params,
     const topsel_window window = topsel_open_window(params, buffers, &ranking);
     const topsel_pointer table = buffers->at[TOPSEL_RESULT_TABLE];
     const topsel_survivors survivors = topsel_settle_window(&window, &arena, local_memory);
-    uint32_t kept = TOPSEL_MIN(window.kept + survivors.settled, params->most_kept);
-    const uint32_t rest = params->window.base + params->window.size;
-    const bool more = rest < ranking.size;
-    const bool searched = kept < params->most_kept && (more || survivors.settled < survivors.count);
+    const uint32_t after = TOPSEL_MIN(params->window.base + params->window.size, ranking.size);
+    const topsel_wave_places places = {window.kept + survivors.settled,
+                                       window.kept + survivors.count, after,
+                                       params->window.followed ? after : ranking.size};
+    const bool searched = places.begin < params->most_kept &&
+                          (after < ranking.size || survivors.settled < survivors.count);
     topsel_rank_survivors(&window, &ranking, survivors.count,
                           TOPSEL_AS_LOCAL(uint16_t, local_memory + arena.members));
     if (searched) {
@@ -183,14 +192,9 @@ TOPSEL_FUNC void topsel_greedy_step(const topsel_result_params *params,
     topsel_barrier_global();
     topsel_index_survivors(&window, &index, step, table, searched ? survivors.settled : 0,
                            TOPSEL_AS_LOCAL(uint16_t, local_memory + arena.members));
-    /* First what the window left open, then all after the last window. */
-    const uint32_t passes = searched ? 2 - params->window.followed : 0;
-    TOPSEL_NO_UNROLL
-    for (uint32_t pass = 0; pass < passes; ++pass)
-        kept = topsel_suppress_greedy(&ranking, pass ? rest : kept,
-                                      pass ? ranking.size : window.kept + survivors.count,
-                                      more && !pass, kept, params->most_kept, step, table, &block,
-                                      &index, TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.scan));
+    const uint32_t kept =
+        topsel_suppress_greedy(&ranking, places, params->most_kept, step, table, &block, &index,
+                               TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.scan));
     if (!params->window.followed) {
         topsel_end_step(params, buffers, &ranking, kept, TOPSEL_LOCAL_ID, TOPSEL_GROUP_SIZE);
     } else {

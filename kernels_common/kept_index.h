@@ -82,36 +82,20 @@ TOPSEL_FUNC TOPSEL_GLOBAL uint32_t *topsel_bucket(const topsel_kept_index *index
     return index->buckets + ((hash ^ hash >> 13) & index->bucket_mask);
 }
 
-TOPSEL_FUNC uint32_t topsel_level_of(topsel_bounds bounds) {
-    const float side = TOPSEL_MAX(bounds.x2 - bounds.x1, bounds.y2 - bounds.y1);
-    const int32_t exponent = (int32_t)(topsel_magnitude_bits(side) >> 23) - 126 + TOPSEL_LEVEL_BIAS;
-    return (uint32_t)TOPSEL_MIN(TOPSEL_MAX(exponent, 0), TOPSEL_SIZE_LEVELS - 1);
-}
-
-/* Whether its level's range of areas lacks this shape's. Few do, and the others need not queue for
- * the level's atomics. */
-TOPSEL_FUNC bool topsel_widens_level(const topsel_kept_index *index, const topsel_shape *shape,
-                                     topsel_overlap_rule rule) {
-    const uint32_t level = topsel_level_of(shape->bounds);
-    const uint32_t area = topsel_float_bits(topsel_shape_area(shape, rule));
-    return area < index->levels->least_area[level] || area > index->levels->most_area[level];
-}
-
 TOPSEL_FUNC void topsel_index_add(const topsel_kept_index *index, uint32_t place,
-                                  const topsel_shape *shape, topsel_overlap_rule rule,
-                                  bool may_widen) {
+                                  const topsel_shape *shape, topsel_overlap_rule rule) {
     index->shapes[place] = *shape;
     if (topsel_shape_is_inert(shape))
         return;
     const topsel_bounds bounds = shape->bounds;
-    const uint32_t level = topsel_level_of(bounds);
-    if (may_widen) {
-        const uint32_t area = topsel_float_bits(topsel_shape_area(shape, rule));
-        topsel_atomic_min(&index->levels->least_area[level], area);
-        topsel_atomic_max(&index->levels->most_area[level], area);
-        topsel_atomic_min(&index->levels->lowest, level);
-        topsel_atomic_max(&index->levels->highest, level);
-    }
+    const float side = TOPSEL_MAX(bounds.x2 - bounds.x1, bounds.y2 - bounds.y1);
+    const int32_t exponent = (int32_t)(topsel_magnitude_bits(side) >> 23) - 126 + TOPSEL_LEVEL_BIAS;
+    const uint32_t level = (uint32_t)TOPSEL_MIN(TOPSEL_MAX(exponent, 0), TOPSEL_SIZE_LEVELS - 1);
+    const uint32_t area = topsel_float_bits(topsel_shape_area(shape, rule));
+    topsel_atomic_min(&index->levels->least_area[level], area);
+    topsel_atomic_max(&index->levels->most_area[level], area);
+    topsel_atomic_min(&index->levels->lowest, level);
+    topsel_atomic_max(&index->levels->highest, level);
     index->links[place] = topsel_atomic_exchange(topsel_bucket(index, shape->group, level,
                                                                topsel_level_cell(bounds.x1, level),
                                                                topsel_level_cell(bounds.y1, level)),

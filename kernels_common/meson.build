@@ -25,7 +25,7 @@ kernel_table = {
   'softmax': {'kernels': ['softmax']},
   'filter': {'kernels': ['filter'], 'reads': exact_divide},
   'emit': {'kernels': ['emit']},
-  'nms_line_up': {'kernels': ['nms_line_up'], 'reads': shuffle + exact_divide},
+  'nms_line_up': {'kernels': ['nms_line_up'], 'reads': exact_divide},
   'nms_pairs': {'kernels': ['nms_pairs'], 'reads': exact_divide},
   'nms_greedy': {'kernels': ['nms_greedy'], 'reads': shuffle + exact_divide},
   'nms_upright': {'kernels': ['nms_upright'], 'reads': shuffle + exact_divide},

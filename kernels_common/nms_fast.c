@@ -26,7 +26,7 @@ TOPSEL_FUNC uint32_t topsel_suppress_fast(const topsel_ranking *ranking, uint32_
             alive &= !window->summaries[place];
         } else if (alive) {
             shape = topsel_candidate_shape(step, table, ranking->records + number, &rule);
-            topsel_index_add(index, place, &shape, rule, true);
+            topsel_index_add(index, place, &shape, rule);
         }
         topsel_barrier_global();
         if (alive && place && !compared)

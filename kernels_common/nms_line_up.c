@@ -1,42 +1,29 @@
 /* Lines up the members of a window: their numbers, shapes and cores, in rank order. The first
  * window also pads the results and empties the index, which would be slow for one group. */
-#include "collectives.h"
 #include "window.h"
 
-/* For 32 work-items that all make the call, with the same tally. */
-TOPSEL_FUNC void topsel_count_together(TOPSEL_LOCAL uint32_t *tally, uint32_t count) {
-#if TOPSEL_HAS_SHUFFLE
-    count = topsel_wave_reduce(TOPSEL_SCAN_SUM, count);
-    if (TOPSEL_LOCAL_ID % 32 == 0)
-#endif
-        topsel_atomic_add(tally, count);
-}
-
-/* Adds to the tally of each item in `bands` bands the items that are better. Each 32 work-items
- * take one band, and some stretches of the list. */
-TOPSEL_FUNC void topsel_count_bands(TOPSEL_GLOBAL const uint64_t *items, uint32_t count,
-                                    uint32_t first, uint32_t bands,
-                                    TOPSEL_LOCAL uint32_t *tallies) {
-    const uint32_t shift = topsel_ceil_log2(bands), own = TOPSEL_LOCAL_ID / 32 & (bands - 1);
-    uint32_t column = (TOPSEL_LOCAL_ID / 32 >> shift) * (32 * TOPSEL_BAND_COLUMNS);
+/* Adds to the tally of each item of a band the items that are better. */
+TOPSEL_FUNC void topsel_count_band(TOPSEL_GLOBAL const uint64_t *items, uint32_t count,
+                                   uint32_t first, uint32_t column,
+                                   TOPSEL_LOCAL uint32_t *tallies) {
     if (column >= count)
         return;
     uint64_t band[TOPSEL_BAND];
     float better[TOPSEL_BAND]; /* which spares a GPU's integer unit */
     TOPSEL_UNROLL
     for (uint32_t row = 0; row < TOPSEL_BAND; ++row) {
-        band[row] = items[TOPSEL_MIN(first + own * TOPSEL_BAND + row, count - 1)];
+        band[row] = items[TOPSEL_MIN(first + row, count - 1)];
         better[row] = 0;
     }
     TOPSEL_NO_UNROLL
-    for (; column < count; column += TOPSEL_GROUP_SIZE * TOPSEL_BAND_COLUMNS >> shift) {
+    for (; column < count; column += TOPSEL_GROUP_SIZE * TOPSEL_BAND_COLUMNS) {
         uint64_t others[TOPSEL_BAND_COLUMNS];
         TOPSEL_UNROLL
         for (uint32_t i = 0; i < TOPSEL_BAND_COLUMNS; ++i)
-            others[i] = items[TOPSEL_MIN(column + 32 * i + TOPSEL_LOCAL_ID % 32, count - 1)];
+            others[i] = items[TOPSEL_MIN(column + 32 * i, count - 1)];
         TOPSEL_UNROLL
         for (uint32_t i = 0; i < TOPSEL_BAND_COLUMNS; ++i) {
-            const float weight = column + 32 * i + TOPSEL_LOCAL_ID % 32 < count ? 1.0F : 0.0F;
+            const float weight = column + 32 * i < count ? 1.0F : 0.0F;
             TOPSEL_UNROLL
             for (uint32_t row = 0; row < TOPSEL_BAND; ++row)
                 if (others[i] < band[row])
@@ -45,8 +32,8 @@ TOPSEL_FUNC void topsel_count_bands(TOPSEL_GLOBAL const uint64_t *items, uint32_
     }
     TOPSEL_UNROLL
     for (uint32_t row = 0; row < TOPSEL_BAND; row += 2)
-        topsel_count_together(tallies + (own * TOPSEL_BAND + row) / 2,
-                              (uint32_t)better[row] | (uint32_t)better[row + 1] << 16);
+        topsel_atomic_add(tallies + row / 2,
+                          (uint32_t)better[row] | (uint32_t)better[row + 1] << 16);
 }
 
 /* Groups are moved apart, so that few cores of different ones meet. Rounding is monotonic, so cores
@@ -65,7 +52,7 @@ TOPSEL_FUNC topsel_bounds topsel_member_core(const topsel_shape *shape, topsel_o
 
 TOPSEL_KERNEL void topsel_nms_line_up(TOPSEL_RESULT_ARGUMENTS) {
     const topsel_result_buffers buffers = {{TOPSEL_RESULT_POINTERS}};
-    const uint32_t image = TOPSEL_GROUP_ID / params.workers;
+    const uint32_t image = topsel_shared_image(&params);
     const uint32_t worker = TOPSEL_GROUP_ID - image * params.workers;
     const topsel_ranking ranking = topsel_begin_step(&params, &buffers, image);
     const topsel_window window = topsel_open_window(&params, &buffers, &ranking);
@@ -90,8 +77,11 @@ TOPSEL_KERNEL void topsel_nms_line_up(TOPSEL_RESULT_ARGUMENTS) {
         const bool works = member < (window.kept ? team : 1) && first + row < count;
         const uint32_t number =
             works ? (uint32_t)*topsel_ranked(&ranking, params.window.base + first + row) : 0;
-        if (unsorted)
-            topsel_count_bands(ranking.last_words, count, first, rows / TOPSEL_BAND, tallies);
+        TOPSEL_NO_UNROLL
+        for (uint32_t band = 0; unsorted && band * TOPSEL_BAND < TOPSEL_MIN(rows, count - first);
+             ++band)
+            topsel_count_band(ranking.last_words, count, first + band * TOPSEL_BAND,
+                              topsel_first_column(band), tallies + band * (TOPSEL_BAND / 2));
         topsel_overlap_rule rule = params.step.rule;
         topsel_shape shape = {{0, 0, 0, 0}, 0, 0, 0, 0, 0, 0, 0};
         if (works)

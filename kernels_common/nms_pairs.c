@@ -25,6 +25,18 @@ TOPSEL_FUNC uint32_t topsel_band_start(const topsel_bands *bands, uint32_t band)
     return (bands->all - 1 - dealt) * TOPSEL_BAND;
 }
 
+/* A bit for each member of a band that needs no list, since an earlier window has beaten it. */
+TOPSEL_FUNC uint32_t topsel_beaten_rows(const topsel_window *window, uint32_t first) {
+    if (!window->kept || first >= window->members)
+        return 0;
+    uint32_t beaten = 0;
+    TOPSEL_UNROLL
+    for (uint32_t row = 0; row < TOPSEL_BAND; ++row)
+        if (window->summaries[TOPSEL_MIN(first + row, window->members - 1)])
+            beaten |= 1U << row;
+    return beaten;
+}
+
 /* Differences and their signs keep more of a GPU's units busy than comparisons would. */
 TOPSEL_FUNC uint32_t topsel_near_pairs(const topsel_window *window, const topsel_bounds *rows,
                                        uint32_t first, uint32_t column) {
@@ -63,14 +75,9 @@ TOPSEL_FUNC void topsel_queue_band(const topsel_window *window, topsel_pair_curs
     if (!cursor->pending && (cursor->column >= end || !wanted))
         return;
     topsel_bounds rows[TOPSEL_BAND];
-    bool any_core = false;
     TOPSEL_UNROLL
-    for (uint32_t row = 0; row < TOPSEL_BAND; ++row) {
+    for (uint32_t row = 0; row < TOPSEL_BAND; ++row)
         rows[row] = window->cores[TOPSEL_MIN(first + row, window->members - 1)];
-        any_core |= rows[row].x1 <= rows[row].x2;
-    }
-    if (window->kept && !any_core)
-        return;
     do {
         if (!cursor->pending) {
             cursor->pending = topsel_near_pairs(window, rows, first, cursor->column) & wanted;
@@ -103,8 +110,7 @@ TOPSEL_FUNC void topsel_queue_pairs(const topsel_window *window, const topsel_ba
 
 TOPSEL_FUNC void topsel_test_pairs(const topsel_window *window, const topsel_bands *bands,
                                    const topsel_step_params *step, topsel_pointer table,
-                                   uint32_t count, uint32_t list_room,
-                                   TOPSEL_LOCAL topsel_band_facts *facts) {
+                                   uint32_t count, TOPSEL_LOCAL topsel_band_facts *facts) {
     TOPSEL_LOCAL const uint32_t *queue = TOPSEL_AS_LOCAL(uint32_t, facts + 1);
     TOPSEL_NO_UNROLL
     for (uint32_t i = TOPSEL_LOCAL_ID; i < count; i += TOPSEL_GROUP_SIZE) {
@@ -117,7 +123,7 @@ TOPSEL_FUNC void topsel_test_pairs(const topsel_window *window, const topsel_ban
         TOPSEL_GLOBAL uint16_t *vector = TOPSEL_AS(
             uint16_t, window->lists + (slot / TOPSEL_VECTOR_RIVALS * window->members + member));
         topsel_atomic_min(&facts->best_rival[row], rival);
-        if (slot < list_room)
+        if (topsel_list_holds(window, slot))
             vector[slot % TOPSEL_VECTOR_RIVALS] = (uint16_t)rival;
         else
             topsel_atomic_or(&facts->sated[row / TOPSEL_BAND], 1U << row % TOPSEL_BAND);
@@ -126,7 +132,7 @@ TOPSEL_FUNC void topsel_test_pairs(const topsel_window *window, const topsel_ban
 
 TOPSEL_KERNEL void topsel_nms_pairs(TOPSEL_RESULT_ARGUMENTS) {
     const topsel_result_buffers buffers = {{TOPSEL_RESULT_POINTERS}};
-    const uint32_t image = TOPSEL_GROUP_ID / params.workers, id = TOPSEL_LOCAL_ID;
+    const uint32_t image = topsel_shared_image(&params), id = TOPSEL_LOCAL_ID;
     const topsel_ranking ranking = topsel_begin_step(&params, &buffers, image);
     const topsel_window window = topsel_open_window(&params, &buffers, &ranking);
     TOPSEL_LOCAL topsel_band_facts *facts = TOPSEL_AS_LOCAL(topsel_band_facts, TOPSEL_ARENA);
@@ -140,18 +146,17 @@ TOPSEL_KERNEL void topsel_nms_pairs(TOPSEL_RESULT_ARGUMENTS) {
             facts->best_rival[id] = ~0U;
         }
         if (id < TOPSEL_BANDS)
-            facts->sated[id] = 0;
+            facts->sated[id] = topsel_beaten_rows(&window, topsel_band_start(&bands, id));
         uint32_t queued;
         do {
             if (id == TOPSEL_BANDS)
                 facts->queued = 0;
             topsel_barrier();
             topsel_queue_pairs(&window, &bands, &cursor, params.window.queue, facts);
-            const uint32_t list_room = topsel_list_room(&window);
             topsel_barrier();
             queued = facts->queued;
             topsel_test_pairs(&window, &bands, &params.step, TOPSEL_AT(table),
-                              TOPSEL_MIN(queued, params.window.queue), list_room, facts);
+                              TOPSEL_MIN(queued, params.window.queue), facts);
             topsel_barrier();
         } while (queued > params.window.queue);
         if (id < TOPSEL_BANDS * TOPSEL_BAND && facts->rivals[id])

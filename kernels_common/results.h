@@ -19,10 +19,14 @@ typedef struct {
 
 #define TOPSEL_RESULT_POINTERS TOPSEL_EACH_RESULT_BUFFER(TOPSEL_AT)
 
+/* In a launch that has several groups for each image. A lone image is spared the division. */
+TOPSEL_FUNC uint32_t topsel_shared_image(const topsel_result_params *params) {
+    return TOPSEL_GROUP_ID < params->workers ? 0 : TOPSEL_GROUP_ID / params->workers;
+}
+
 TOPSEL_FUNC topsel_ranking topsel_begin_step(const topsel_result_params *params,
                                              const topsel_result_buffers *buffers, uint32_t image) {
     topsel_await_last_launch();
-    topsel_admit_next_launch();
     topsel_ranking ranking = topsel_open_ranking(
         buffers->at[TOPSEL_RESULT_CANDIDATES], buffers->at[TOPSEL_RESULT_ITEMS],
         buffers->at[TOPSEL_RESULT_SIZES_IN], params->capacity, params->item_words, image);

@@ -50,16 +50,18 @@ TOPSEL_FUNC void topsel_settle_at_sight(const topsel_window *window, TOPSEL_LOCA
 }
 
 TOPSEL_FUNC uint32_t topsel_verdict(const topsel_window *window, uint32_t member,
-                                    uint32_t list_room, TOPSEL_LOCAL const uint8_t *states) {
+                                    TOPSEL_LOCAL const uint8_t *states) {
     TOPSEL_GLOBAL const topsel_wide *list = window->lists + member;
     topsel_wide next = *list;
-    const uint32_t summary = window->summaries[member];
-    const uint32_t count = TOPSEL_MIN(TOPSEL_RIVAL_COUNT(summary), list_room);
-    uint32_t seen = states[TOPSEL_BEST_RIVAL(summary)] | (TOPSEL_RIVAL_COUNT(summary) > list_room);
+    const uint32_t summary = window->summaries[member], count = TOPSEL_RIVAL_COUNT(summary);
+    uint32_t seen = states[TOPSEL_BEST_RIVAL(summary)] | !topsel_list_holds(window, count - 1);
+    bool more = true;
     TOPSEL_NO_UNROLL
-    for (uint32_t first = 0; first < count && seen < TOPSEL_KEPT; first += TOPSEL_VECTOR_RIVALS) {
+    for (uint32_t first = 0; more && seen < TOPSEL_KEPT; first += TOPSEL_VECTOR_RIVALS) {
         const topsel_wide rivals = next;
-        list += first + TOPSEL_VECTOR_RIVALS < count ? window->members : 0;
+        more = first + TOPSEL_VECTOR_RIVALS < count &&
+               topsel_list_holds(window, first + TOPSEL_VECTOR_RIVALS);
+        list += more ? window->members : 0;
         next = *list;
         TOPSEL_UNROLL
         for (uint32_t i = 0; i < TOPSEL_VECTOR_RIVALS; ++i)
@@ -74,16 +76,17 @@ TOPSEL_FUNC void topsel_settle_doubtful(const topsel_window *window, TOPSEL_LOCA
                                         TOPSEL_LOCAL const uint16_t *doubtful,
                                         TOPSEL_LOCAL topsel_settle_facts *facts) {
     const uint32_t count = facts->doubtful;
-    const uint32_t list_room = count ? topsel_list_room(window) : 0;
-    bool again = count;
-    for (uint32_t round = 1; again; ++round) {
+    uint32_t round = 0;
+    bool again;
+    do {
+        ++round;
         uint32_t verdicts = 0;
         TOPSEL_NO_UNROLL
         for (uint32_t i = TOPSEL_LOCAL_ID, shift = 0; i < count;
              i += TOPSEL_GROUP_SIZE, shift += 2) {
             uint32_t state = states[doubtful[i]];
             if (state == TOPSEL_OPEN) {
-                state = topsel_verdict(window, doubtful[i], list_room, states);
+                state = topsel_verdict(window, doubtful[i], states);
                 topsel_atomic_max(&facts->changed, state == TOPSEL_OPEN ? 0 : round);
                 topsel_atomic_max(&facts->waiting, state == TOPSEL_OPEN ? round : 0);
             }
@@ -95,7 +98,7 @@ TOPSEL_FUNC void topsel_settle_doubtful(const topsel_window *window, TOPSEL_LOCA
         for (uint32_t i = TOPSEL_LOCAL_ID; i < count; i += TOPSEL_GROUP_SIZE, verdicts /= 4)
             states[doubtful[i]] = (uint8_t)(verdicts % 4);
         topsel_barrier();
-    }
+    } while (again);
 }
 
 /* Leaves the survivors in the arena's `members`, in order. Ends in a barrier. */
@@ -145,21 +148,23 @@ TOPSEL_FUNC void topsel_rank_survivors(const topsel_window *window, const topsel
         *topsel_ranked(ranking, window->kept + i) = window->numbers[members[i]];
 }
 
-/* The shapes move up in place. */
+/* The shapes move up in place. Needs a global barrier before it, and ends in one. */
 TOPSEL_FUNC void topsel_index_survivors(const topsel_window *window, const topsel_kept_index *index,
                                         const topsel_step_params *step, topsel_pointer table,
                                         uint32_t count, TOPSEL_LOCAL const uint16_t *members) {
-    TOPSEL_NO_UNROLL
-    for (uint32_t first = 0; first < count; first += TOPSEL_GROUP_SIZE) {
+    uint32_t first = 0;
+    do {
         const uint32_t i = first + TOPSEL_LOCAL_ID;
-        const topsel_shape shape = window->shapes[members[TOPSEL_MIN(i, count - 1)]];
-        const topsel_overlap_rule rule = topsel_group_rule(step, table, shape.group);
-        const bool widens = topsel_widens_level(index, &shape, rule);
+        topsel_shape shape = {{0, 0, 0, 0}, 0, 0, 0, 0, 0, 0, 0};
+        if (i < count)
+            shape = window->shapes[members[i]];
         topsel_barrier_global();
         if (i < count)
-            topsel_index_add(index, window->kept + i, &shape, rule, widens);
-        topsel_barrier_global();
-    }
+            topsel_index_add(index, window->kept + i, &shape,
+                             topsel_group_rule(step, table, shape.group));
+        first += TOPSEL_GROUP_SIZE;
+    } while (first < count);
+    topsel_barrier_global();
 }
 
 #endif

@@ -44,9 +44,9 @@ TOPSEL_FUNC topsel_window topsel_open_window(const topsel_result_params *params,
     return window;
 }
 
-/* The rivals that each member's list holds. A count above this says that there are others. */
-TOPSEL_FUNC uint32_t topsel_list_room(const topsel_window *window) {
-    return TOPSEL_MIN(window->vectors / window->members, 1024U) * TOPSEL_VECTOR_RIVALS;
+/* Whether each member's list has this slot. Its count also includes the rivals that did not fit. */
+TOPSEL_FUNC bool topsel_list_holds(const topsel_window *window, uint32_t slot) {
+    return (slot / TOPSEL_VECTOR_RIVALS + 1) * window->members <= window->vectors;
 }
 
 /* Each 32 work-items take a stretch of the columns, so that the others have nothing to do where

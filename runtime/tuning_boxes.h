@@ -15,12 +15,13 @@ enum {
     TOPSEL_WINDOW_SQUARE = 524288, /* of its size, for each compute unit that an image has */
     TOPSEL_WINDOW_LEAST = 1024,
     TOPSEL_WINDOW_WHOLE_PERCENT = 150,  /* a ranking this much longer is still one window */
-    TOPSEL_WINDOW_COUNTED_PERCENT = 70, /* a list this much of one is ranked by counting */
+    TOPSEL_WINDOW_COUNTED_PERCENT = 80, /* a list this much of one is ranked by counting */
     TOPSEL_WINDOW_PER_KEPT = 8,         /* places that windows cover for each box to be kept */
     TOPSEL_WINDOW_OWN_RESULTS = 8192,   /* the most that the last window's group writes */
     TOPSEL_WINDOW_GROUP = 256,
     TOPSEL_WINDOW_GROUPS = 4, /* for each compute unit */
     TOPSEL_WINDOW_QUEUE = 2048,
+    TOPSEL_WINDOW_SETTLE_SHARE = 2, /* members of a short window for each work-item */
     TOPSEL_WINDOW_TEAM = 8,
     TOPSEL_WINDOW_LEAST_VECTORS = 2, /* of rivals, for each member */
     TOPSEL_WINDOW_MOST_VECTORS = 32,

@@ -1,6 +1,6 @@
 #include "suppress.h"
 
-#include "tuning.h"
+#include "tuning_boxes.h"
 
 enum { LEAST_BLOCK = 32 };
 
@@ -34,7 +34,9 @@ topsel_launch topsel_stage_launch(topsel_result_job *job, topsel_rule rule,
     if (rule == TOPSEL_RULE_GREEDY) {
         params->block = longest_block(limits, params->max_in);
         launch.kernel = greedy_kernel(&params->step);
-        const uint64_t busy = (uint64_t)params->max_in * (params->window.size ? 1 : 4);
+        const uint64_t busy = params->window.size
+                                  ? topsel_ceil_div(params->max_in, TOPSEL_WINDOW_SETTLE_SHARE)
+                                  : (uint64_t)params->max_in * 4;
         launch.group_size = topsel_group_size(limits, TOPSEL_MAX(busy, params->block));
         launch.local_bytes =
             topsel_wave_layout(params->block, params->window.size, launch.group_size).bytes;
