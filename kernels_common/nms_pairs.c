@@ -40,10 +40,14 @@ TOPSEL_FUNC uint32_t topsel_beaten_rows(const topsel_window *window, uint32_t fi
 /* Differences and their signs keep more of a GPU's units busy than comparisons would. */
 TOPSEL_FUNC uint32_t topsel_near_pairs(const topsel_window *window, const topsel_bounds *rows,
                                        uint32_t first, uint32_t column) {
+    topsel_bounds others[TOPSEL_BAND_COLUMNS];
+    TOPSEL_UNROLL
+    for (uint32_t i = 0; i < TOPSEL_BAND_COLUMNS; ++i)
+        others[i] = window->cores[TOPSEL_MIN(column + 32 * i, window->members - 1)];
     uint32_t apart = 0;
     TOPSEL_UNROLL
     for (uint32_t i = 0; i < TOPSEL_BAND_COLUMNS; ++i) {
-        const topsel_bounds other = window->cores[TOPSEL_MIN(column + 32 * i, window->members - 1)];
+        const topsel_bounds other = others[i];
         TOPSEL_UNROLL
         for (uint32_t row = 0; row < TOPSEL_BAND; ++row) {
             const uint32_t signs = topsel_float_bits(rows[row].x2 - other.x1) |

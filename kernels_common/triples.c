@@ -42,10 +42,14 @@ TOPSEL_FUNC void topsel_write_triples(const topsel_triple_params *params, topsel
             topsel_put_triple(params, triples, row, ranking->image, label, record->source);
         topsel_barrier_global();
     }
-    /* Each image's unused slots pad the rows from the end. */
+    /* Each image's unused slots pad the rows from the end, in memory order. */
     const uint32_t end = (params->batch - ranking->image) * params->max_out + start;
-    for (uint32_t i = TOPSEL_LOCAL_ID; i < params->max_out - ranking->size; i += TOPSEL_GROUP_SIZE)
-        topsel_put_triple(params, triples, end - 1 - i, 0, 0, -1);
+    const uint32_t first = end - (params->max_out - ranking->size), step = TOPSEL_GROUP_SIZE / 3;
+    const uint32_t column = TOPSEL_LOCAL_ID % 3;
+    if (triples && TOPSEL_LOCAL_ID < 3 * step)
+        for (uint32_t row = first + TOPSEL_LOCAL_ID / 3; row < end; row += step)
+            *TOPSEL_AS(int64_t, topsel_cell(triples, params->strides, 0, row, column)) =
+                column == 2 ? -1 : 0;
 }
 
 TOPSEL_KERNEL void topsel_triples(TOPSEL_PARAMS(topsel_triple_params) params,

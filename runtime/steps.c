@@ -1,7 +1,7 @@
 #include "steps.h"
 
 #include "strategies/sort_levels.h"
-#include "tuning.h"
+#include "tuning_boxes.h"
 
 /* The most that a cap leaves of `count`. */
 static uint32_t capped(uint32_t count, const topsel_cap *cap) {
@@ -100,13 +100,14 @@ topsel_status topsel_cap_step(topsel_schedule *schedule, topsel_result_job *job,
     TOPSEL_TRY(topsel_schedule_slice(schedule, job->batch, (uint64_t)cap->grouping.count * 4,
                                      &job->buffers[TOPSEL_RESULT_WORDS]));
     const uint32_t group_size = topsel_group_size(schedule->limits, params->max_in);
-    TOPSEL_TRY(topsel_launch_step(schedule, job, last,
+    const bool emits = last && params->max_out > TOPSEL_LONE_SLOTS;
+    TOPSEL_TRY(topsel_launch_step(schedule, job, last && !emits,
                                   (topsel_launch){.kernel = &topsel_kernel_cap,
                                                   .groups = job->batch,
                                                   .group_size = group_size,
                                                   .local_bytes = topsel_tally_bytes(group_size)}));
     job->buffers[TOPSEL_RESULT_WORDS] = words;
-    return TOPSEL_OK;
+    return emits ? topsel_emit_step(schedule, job) : TOPSEL_OK;
 }
 
 topsel_status topsel_emit_step(topsel_schedule *schedule, topsel_result_job *job) {

@@ -12,7 +12,9 @@ enum {
     TOPSEL_FILTER_SHARE_PERCENT = 106, /* leaves room for rounding the tiles down */
     TOPSEL_FILTER_FEW_CLASSES = 3,
 
-    TOPSEL_WINDOW_SQUARE = 524288, /* of its size, for each compute unit that an image has */
+    TOPSEL_LONE_SLOTS = 2048, /* the most results that a cap's group writes and pads */
+
+    TOPSEL_WINDOW_SQUARE = 400000, /* of its size, for each compute unit that an image has */
     TOPSEL_WINDOW_LEAST = 1024,
     TOPSEL_WINDOW_WHOLE_PERCENT = 150,  /* a ranking this much longer is still one window */
     TOPSEL_WINDOW_COUNTED_PERCENT = 80, /* a list this much of one is ranked by counting */
@@ -27,8 +29,9 @@ enum {
     TOPSEL_WINDOW_MOST_VECTORS = 32,
 
     /* Costs, as in tuning.h. */
-    TOPSEL_WAVE_BOX_COST = 2500,
-    TOPSEL_WINDOW_BOX_COST = 400,
+    TOPSEL_WAVE_BOX_COST = 2500,  /* for each candidate, as the next two are */
+    TOPSEL_WINDOW_BOX_COST = 400, /* to settle it */
+    TOPSEL_MEMBER_COST = 9000,    /* to line it up and test its near pairs */
     TOPSEL_PAIR_COST = 5
 };
 

@@ -163,6 +163,8 @@ static void a_dense_crowd_overflows_every_list(void **state) {
             rig_set(c.boxes, 4 * i + j, corners[j]);
     }
     c.options.stage.overlap = 0.7F;
+    if (settings.small)
+        rig->switches.max_group_size = 64; /* which shortens the windows */
     WITH_EACH_NMS
         assert_check(check_nms(rig, &c));
     assert_in_range(rig_found(c.count, 0), 8, 50);

@@ -39,7 +39,7 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
     const topsel_result_job *job = any;
     const double share = (double)job->batch / limits->compute_units;
     return ceil(share) * TOPSEL_WINDOW_BOX_COST +
-           share * (TOPSEL_WAVE_BOX_COST + tiling->piece / 2.0 * TOPSEL_PAIR_COST);
+           share * (TOPSEL_MEMBER_COST + tiling->piece / 2.0 * TOPSEL_PAIR_COST);
 }
 
 /* The lists get what the workspace has to spare. The slice is not rounded down to whole vectors,
@@ -77,7 +77,6 @@ static topsel_status find_rivals(topsel_schedule *schedule, topsel_result_job *j
     window->queue = TOPSEL_MIN((uint32_t)TOPSEL_WINDOW_QUEUE,
                                (limits->local_bytes - limits->local_reserve - facts) / 4);
     TOPSEL_TRY(launch_bands(schedule, job, last && !window->base,
-
                             (topsel_launch){.kernel = &topsel_kernel_nms_line_up,
                                             .group_size = group_size,
                                             .local_bytes = topsel_line_up_bytes(group_size)}));
@@ -118,8 +117,7 @@ static topsel_status launch_stage(topsel_schedule *schedule, topsel_result_job *
     return emits ? topsel_emit_step(schedule, job) : TOPSEL_OK;
 }
 
-/* The longest list that the first window is to rank as it lines up, which costs less than a sort.
- */
+/* The longest list that the first window is to rank as it lines up, sparing the sort. */
 static uint32_t counted_length(const topsel_result_job *job, const topsel_limits *limits,
                                uint32_t window) {
     if (job->params.item_words > 1 || job->selection.stages[0].rule > TOPSEL_RULE_FAST ||
