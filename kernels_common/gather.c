@@ -12,7 +12,7 @@ typedef struct {
 
 #define TOPSEL_EACH_SCRAP(i)                                                                       \
     TOPSEL_UNROLL                                                                                  \
-    for (uint32_t i = 0; (i) < TOPSEL_GATHER_SCRAPS; ++(i))
+    for (uint32_t i = 0; (i) < depth; ++(i))
 
 /* Adds the offsets of a scrap within its row. */
 TOPSEL_FUNC void topsel_place_in_row(const topsel_gather_table *table, uint64_t scrap,
@@ -34,8 +34,8 @@ TOPSEL_FUNC void topsel_place_in_row(const topsel_gather_table *table, uint64_t 
 
 TOPSEL_FUNC void topsel_find_scraps(const topsel_gather_params *params,
                                     const topsel_gather_table *table, uint32_t group,
-                                    topsel_pointer indices, topsel_scraps *scraps) {
-    const uint32_t tile = TOPSEL_GROUP_SIZE * TOPSEL_GATHER_SCRAPS;
+                                    topsel_pointer indices, uint32_t depth, topsel_scraps *scraps) {
+    const uint32_t tile = TOPSEL_GROUP_SIZE * depth;
     const uint32_t band = table->row_groups > 1 ? group / table->row_groups : group;
     const uint32_t width = (uint32_t)TOPSEL_MIN(table->row_scraps, (uint64_t)tile);
     const uint64_t first_row = (uint64_t)band * table->group_rows;
@@ -75,7 +75,7 @@ TOPSEL_FUNC void topsel_find_scraps(const topsel_gather_params *params,
     } while (0)
 
 /* As widely as both tensors' addresses allow. */
-TOPSEL_FUNC void topsel_move_scraps(const topsel_scraps *scraps, uint32_t bytes,
+TOPSEL_FUNC void topsel_move_scraps(const topsel_scraps *scraps, uint32_t depth, uint32_t bytes,
                                     topsel_pointer from, topsel_pointer to) {
     const uint32_t mixed = (uint32_t)(size_t)to | (uint32_t)(size_t)from | bytes;
     const uint32_t unit = mixed & (0U - mixed);
@@ -94,6 +94,16 @@ TOPSEL_FUNC void topsel_move_scraps(const topsel_scraps *scraps, uint32_t bytes,
     }
 }
 
+/* `depth` is a constant, so that the scraps stay in registers. */
+TOPSEL_FUNC void topsel_gather_scraps(const topsel_gather_params *params, uint32_t t,
+                                      uint32_t depth, topsel_pointer indices, topsel_pointer from,
+                                      topsel_pointer to) {
+    topsel_scraps scraps;
+    topsel_find_scraps(params, &params->tables[t], TOPSEL_GROUP_ID - params->first_group[t],
+                       indices, depth, &scraps);
+    topsel_move_scraps(&scraps, depth, params->tables[t].scrap_bytes, from, to);
+}
+
 TOPSEL_KERNEL void topsel_gather(TOPSEL_PARAMS(topsel_gather_params) params, TOPSEL_BUFFER(indices),
                                  TOPSEL_BUFFER(from0), TOPSEL_BUFFER(to0), TOPSEL_BUFFER(from1),
                                  TOPSEL_BUFFER(to1), TOPSEL_BUFFER(from2), TOPSEL_BUFFER(to2),
@@ -104,9 +114,10 @@ TOPSEL_KERNEL void topsel_gather(TOPSEL_PARAMS(topsel_gather_params) params, TOP
 #define TOPSEL_OF_TABLE(name)                                                                      \
     (t < 2 ? (t ? TOPSEL_AT(name##1) : TOPSEL_AT(name##0))                                         \
            : (t > 2 ? TOPSEL_AT(name##3) : TOPSEL_AT(name##2)))
-    topsel_scraps scraps;
-    topsel_find_scraps(&params, &params.tables[t], group - params.first_group[t],
-                       TOPSEL_AT(indices), &scraps);
-    topsel_move_scraps(&scraps, params.tables[t].scrap_bytes, TOPSEL_OF_TABLE(from),
-                       TOPSEL_OF_TABLE(to));
+    if (params.depth == 1)
+        topsel_gather_scraps(&params, t, 1, TOPSEL_AT(indices), TOPSEL_OF_TABLE(from),
+                             TOPSEL_OF_TABLE(to));
+    else
+        topsel_gather_scraps(&params, t, TOPSEL_GATHER_SCRAPS, TOPSEL_AT(indices),
+                             TOPSEL_OF_TABLE(from), TOPSEL_OF_TABLE(to));
 }

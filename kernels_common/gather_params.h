@@ -8,7 +8,7 @@ enum {
     TOPSEL_GATHER_TABLES = 4,
     TOPSEL_GATHER_DIMS = 6,
     TOPSEL_GATHER_WIDEST = 16,
-    TOPSEL_GATHER_SCRAPS = 4 /* for each work-item */
+    TOPSEL_GATHER_SCRAPS = 4
 };
 
 /* Byte strides. */
@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     int64_t index_batch_stride, index_pick_stride;
     uint32_t batch, picks, index_bytes;
+    uint32_t depth; /* scraps for each work-item: 1, or the most */
     uint32_t first_group[TOPSEL_GATHER_TABLES];
     topsel_gather_table tables[TOPSEL_GATHER_TABLES];
 } topsel_gather_params;

@@ -149,6 +149,15 @@ TOPSEL_FUNC topsel_places_arena topsel_places_layout(const topsel_rank_params *p
     return arena;
 }
 
+/* Of all the merges of a row of this length. */
+TOPSEL_FUNC uint32_t topsel_buckets_in(const topsel_rank_params *params, uint32_t length) {
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a merge is never empty
+    const uint32_t whole = length / params->span;
+    return whole * params->merge_buckets +
+           topsel_ceil_div(length - whole * params->span,
+                           params->sample_step * params->bucket_samples);
+}
+
 /* The funnel's own part is a flag, then a count and a pool for each row. */
 TOPSEL_FUNC uint32_t topsel_pool_pitch(const topsel_rank_params *params) {
     return params->pooled ? (params->piece + 1) | 1 : 1;

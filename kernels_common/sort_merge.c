@@ -2,14 +2,6 @@
  * group collects a bucket's part of every run, and sorts that. */
 #include "sort_hand.h"
 
-/* The number of the buckets that a row of this length has. */
-TOPSEL_FUNC uint32_t topsel_bucket_count(const topsel_rank_params *params, uint32_t length) {
-    if (!params->counted)
-        return params->buckets;
-    return length / params->span * params->merge_buckets +
-           topsel_ceil_div(length % params->span, params->sample_step * params->bucket_samples);
-}
-
 TOPSEL_FUNC topsel_range topsel_run_of(const topsel_rank_params *params, uint32_t length,
                                        uint32_t merge, uint32_t way) {
     const uint32_t first = merge * params->span;
@@ -195,7 +187,7 @@ TOPSEL_KERNEL void topsel_sort_merge(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const topsel_slice slice = topsel_open_slice(&params, &buffers);
     const uint32_t length = topsel_sorted_length(&params, &buffers, &slice.row);
-    const uint32_t count = topsel_bucket_count(&params, length);
+    const uint32_t count = params.counted ? topsel_buckets_in(&params, length) : params.buckets;
     for (uint32_t bucket = slice.seat.worker; bucket < count; bucket += params.workers)
         topsel_merge_bucket(&params, &buffers, &slice, length, bucket / params.merge_buckets,
                             bucket % params.merge_buckets, TOPSEL_ARENA);

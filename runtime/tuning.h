@@ -143,6 +143,7 @@ enum {
     TOPSEL_SORT_CUTS_ITEMS = 8192,     /* for each compute unit, above which cuts have a launch */
 
     TOPSEL_GATHER_GROUP = 256,
+    TOPSEL_GATHER_IDLE_SCRAPS = 1024, /* for each compute unit, up to which a work-item has one */
 
     TOPSEL_FILTER_MIN_SCORES = 2048, /* for a group */
     TOPSEL_FILTER_MAX_SCORES = 8192,

@@ -59,6 +59,14 @@ static void assert_fine(bool fine, const topsel_plan *plan, const topsel_tensor 
                  topsel_plan_describe(plan));
 }
 
+/* Its hands hold a piece, which is all of a row or else leaves room beside k. */
+static bool funnel_has_room(void) {
+    const topsel_rank_params *told = spy_found("topsel_topk_funnel");
+    return !told || (told->piece <= (uint32_t)TOPSEL_VECTOR << told->team_shift &&
+                     told->samples <= told->piece &&
+                     (told->pooled ? told->keep < told->piece : told->run <= told->piece));
+}
+
 static void top_k_keeps_to_a_quarter_of_its_input_and_serves_smaller_runs(void **state) {
     (void)state;
     rig_start(rig, settings.seed);
@@ -70,17 +78,18 @@ static void top_k_keeps_to_a_quarter_of_its_input_and_serves_smaller_runs(void *
         options.axis = 1;
         options.k = 1 + rig_size(rig, input.shape[1] - 1);
         options.sorted = rig_chance(rig, 70);
+        options.input_index_type = draw % 7 ? 0 : TOPSEL_I32;
         topsel_plan *plan;
         const topsel_status status = topsel_topk_plan(context, &options, &plan);
         assert_fine(status == TOPSEL_OK, plan, &input, options.k);
         const size_t bytes = topsel_plan_workspace_size(plan);
         /* A sort of the results takes over 17 bytes for each, which is too many for 8-bit keys. */
         const int64_t share = topsel_type_size(input.type) == 1 && options.sorted ? 72 : 64;
-        if (is_roomy(draw) && options.k <= input.shape[1] / share)
+        if (is_roomy(draw) && !options.input_index_type && options.k <= input.shape[1] / share)
             assert_fine((double)bytes <=
                             elements(&input) * (double)topsel_type_size(input.type) / 4 + MIB,
                         plan, &input, options.k);
-        spy_enter(context);
+        const topsel_data ties = options.input_index_type ? tensor_data(3) : (topsel_data){0};
         for (int run = 0; run < 8; ++run) {
             const topsel_tensor less = {
                 input.type,
@@ -88,11 +97,14 @@ static void top_k_keeps_to_a_quarter_of_its_input_and_serves_smaller_runs(void *
                 {lower(input.shape[0]), lower(input.shape[1]), lower(input.shape[2])},
                 NULL};
             const int64_t k = lower(TOPSEL_MIN(options.k, less.shape[1]));
-            const topsel_topk_args args = {sizeof args, .input = tensor_data(0),
-                                           .indices = tensor_data(1), .shape = less.shape, .k = &k};
-            assert_fine(!topsel_topk_run(plan, &args, anywhere(2, bytes), NULL), plan, &less, k);
+            const topsel_topk_args args = {
+                sizeof args,           .input = tensor_data(0), .indices = tensor_data(1),
+                .input_indices = ties, .shape = less.shape,     .k = &k};
+            spy_enter(context);
+            const bool ran = !topsel_topk_run(plan, &args, anywhere(2, bytes), NULL);
+            spy_leave(context);
+            assert_fine(ran && funnel_has_room(), plan, &less, k);
         }
-        spy_leave(context);
         topsel_plan_destroy(plan);
         topsel_context_destroy(context);
     }

@@ -23,10 +23,15 @@ static topsel_status run(topsel_schedule *schedule, const void *any, const topse
     (void)tiling;
     const topsel_gather_job *job = any;
     const uint32_t group_size = topsel_group_size(schedule->limits, TOPSEL_GATHER_GROUP);
+    double scraps = 0;
+    for (int i = 0; i < job->table_count; ++i)
+        scraps += (double)job->tables[i].table.row_scraps * job->params.batch * job->params.picks;
+    const bool idle = scraps <= (double)schedule->limits->compute_units * TOPSEL_GATHER_IDLE_SCRAPS;
     for (int first = 0; first < job->table_count; first += TOPSEL_GATHER_TABLES) {
         topsel_gather_params params = job->params;
         topsel_buffer buffers[1 + 2 * TOPSEL_GATHER_TABLES] = {job->indices};
         uint64_t groups = 0;
+        params.depth = idle ? 1 : TOPSEL_GATHER_SCRAPS;
         for (int i = 0; i < TOPSEL_GATHER_TABLES; ++i) {
             params.first_group[i] = (uint32_t)groups;
             if (first + i >= job->table_count)
@@ -35,7 +40,7 @@ static topsel_status run(topsel_schedule *schedule, const void *any, const topse
             buffers[1 + 2 * i] = job->tables[first + i].from;
             buffers[2 + 2 * i] = job->tables[first + i].to;
             groups += share_out(&params.tables[i], (uint64_t)params.batch * params.picks,
-                                group_size * TOPSEL_GATHER_SCRAPS);
+                                group_size * params.depth);
         }
         const topsel_launch launch = {.kernel = &topsel_kernel_gather,
                                       .groups = groups,

@@ -85,8 +85,7 @@ uint32_t topsel_size_merge(topsel_rank_job *job, const topsel_limits *limits, ui
     params->bucket_samples =
         (uint32_t)ceil(TOPSEL_MAX(capacity - margin * step, capacity / 2.0) / step);
     params->merge_buckets = topsel_ceil_div(params->samples, params->bucket_samples);
-    params->buckets = params->length / params->span * params->merge_buckets +
-                      topsel_ceil_div(params->length % params->span, step * params->bucket_samples);
+    params->buckets = topsel_buckets_in(params, params->length);
     return capacity;
 }
 
