@@ -67,7 +67,7 @@ class WorstNms(Nms):
         rng = np.random.default_rng(self.seed)
         steps, across = np.arange(self.n), int(self.n**0.5)
         boxes = np.c_[steps % across * 2, steps // across * 2, np.ones((self.n, 2))]
-        scores = rng.random(self.n)
+        scores: Any = rng.random(self.n)
         if self.kind == "all identical":
             boxes[:, :2] = 0
         elif self.kind == "one chain":

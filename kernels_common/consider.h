@@ -57,6 +57,8 @@ TOPSEL_FUNC float topsel_least_raw(const topsel_filter_params *params, const top
     return source->sums[row].most + topsel_log_below(least * source->sums[row].sum);
 }
 
+enum { TOPSEL_CLASS_BATCH = 4 };
+
 /* Passes quickly over float32 scores below `least_raw`, but stops at the last class. */
 TOPSEL_FUNC uint32_t topsel_skip_classes(const topsel_source *source, topsel_spot spot,
                                          uint32_t last, float least_raw) {
@@ -66,9 +68,17 @@ TOPSEL_FUNC uint32_t topsel_skip_classes(const topsel_source *source, topsel_spo
     topsel_pointer at = TOPSEL_VIEW_AT(view, spot.row, spot.line, spot.class_index);
     const int64_t stride = view->class_stride;
     TOPSEL_NO_UNROLL
-    for (; spot.class_index < last && *TOPSEL_AS(float, at) < least_raw; at += stride)
-        ++spot.class_index;
-    return spot.class_index;
+    for (;; at += TOPSEL_CLASS_BATCH * stride, spot.class_index += TOPSEL_CLASS_BATCH) {
+        uint32_t stops = 0;
+        TOPSEL_UNROLL
+        for (uint32_t i = 0; i < TOPSEL_CLASS_BATCH; ++i) {
+            const bool is_last = spot.class_index + i >= last;
+            const float raw = *TOPSEL_AS(float, is_last ? at : at + i * stride);
+            stops |= (uint32_t)(is_last | (raw >= least_raw)) << i;
+        }
+        if (stops)
+            return spot.class_index + topsel_lowest_bit(stops);
+    }
 }
 
 /* Sets the spot's class to the best of [first, last] that passes the threshold, or else to

@@ -55,23 +55,25 @@ TOPSEL_FUNC void topsel_note_score(const topsel_filter_params *params, const top
 }
 
 TOPSEL_FUNC void topsel_scan_scores(const topsel_filter_params *params, const topsel_tile *tile,
-                                    const topsel_lines *lines, float least_raw, uint32_t format) {
+                                    const topsel_lines *lines, float least_raw, bool is_f32) {
     TOPSEL_LOCAL const topsel_open_view *view = tile->views + TOPSEL_VALUE_SCORE;
     const uint32_t count = lines->width * lines->lines;
+    /* Other formats take two registers each. */
+    const uint32_t batch = is_f32 ? TOPSEL_SCORE_BATCH : TOPSEL_SCORE_BATCH / 2;
+    const uint32_t format = is_f32 ? TOPSEL_FORMAT_F32 : view->format;
     topsel_cursor cursor = topsel_start_cursor(lines);
     TOPSEL_NO_UNROLL
-    for (uint32_t first = TOPSEL_LOCAL_ID; first < count;
-         first += TOPSEL_GROUP_SIZE * TOPSEL_SCORE_BATCH) {
+    for (uint32_t first = TOPSEL_LOCAL_ID; first < count; first += TOPSEL_GROUP_SIZE * batch) {
         uint64_t bits[TOPSEL_SCORE_BATCH];
         TOPSEL_UNROLL
-        for (uint32_t i = 0; i < TOPSEL_SCORE_BATCH; ++i) {
+        for (uint32_t i = 0; i < batch; ++i) {
             const topsel_pointer at = topsel_advance_cursor(&cursor);
             bits[i] = topsel_load(first + i * TOPSEL_GROUP_SIZE < count ? at : lines->start,
                                   format & TOPSEL_FORMAT_BYTES);
         }
         uint32_t hits = 0;
         TOPSEL_UNROLL
-        for (uint32_t i = 0; i < TOPSEL_SCORE_BATCH; ++i)
+        for (uint32_t i = 0; i < batch; ++i)
             if (topsel_to_float(bits[i], format, view->scale, view->zero_point) >= least_raw)
                 hits |= 1U << i;
         TOPSEL_NO_UNROLL
@@ -178,9 +180,9 @@ TOPSEL_FUNC void topsel_scan_tile(const topsel_filter_params *params, const tops
     else if (topsel_try_vectors(params, tile, lines, least_raw))
         return;
     else if (view->format == TOPSEL_FORMAT_F32) /* the constant gives it a loop of its own */
-        topsel_scan_scores(params, tile, &lines, least_raw, TOPSEL_FORMAT_F32);
+        topsel_scan_scores(params, tile, &lines, least_raw, true);
     else
-        topsel_scan_scores(params, tile, &lines, least_raw, view->format);
+        topsel_scan_scores(params, tile, &lines, least_raw, false);
 }
 
 #endif

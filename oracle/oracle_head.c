@@ -314,7 +314,7 @@ static int64_t select_boxes(const topsel_head *head, oracle_box *boxes, int64_t 
 void oracle_detect(const topsel_head *head, const uint8_t *const *buffers,
                    const oracle_results *results) {
     const topsel_segment *end = head->segments + head->segment_count;
-    const int64_t max_out = results->indices->shape[1];
+    const int64_t max_out = results->indices->shape[results->indices->rank - 1];
     int64_t most = 0, total = 0;
     for (const topsel_segment *segment = head->segments; segment < end; ++segment)
         most += segment->rows * (head->mode == TOPSEL_MODE_EVERY ? segment->classes : 1);
