@@ -131,8 +131,15 @@ static uint32_t counted_length(const topsel_result_job *job, const topsel_limits
 static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {
     topsel_result_job job = *(const topsel_result_job *)any;
     job.params.window.counted = counted_length(&job, schedule->limits, tiling->piece);
+    const size_t before_sort = schedule->used;
     TOPSEL_TRY(topsel_rank_step(schedule, &job));
-    return topsel_launch_stages(schedule, &job, tiling->piece, launch_stage);
+    /* The sort's workspace is free again, unless a cap has left its counts there. */
+    const size_t after_sort = schedule->used;
+    if (!topsel_cap_is_a_step(&job.selection.first_cap))
+        schedule->used = before_sort;
+    TOPSEL_TRY(topsel_launch_stages(schedule, &job, tiling->piece, launch_stage));
+    schedule->used = TOPSEL_MAX(schedule->used, after_sort);
+    return TOPSEL_OK;
 }
 
 const topsel_strategy topsel_nms_windows = {.name = "nms_windows",
