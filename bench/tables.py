@@ -7,6 +7,7 @@ from math import exp, log
 
 import numpy as np
 
+from .box_tables import fresh_detection, presets, worst_cases
 from .boxes import Nms, Pillars, Yolo
 from .case import Case
 from .keys import DTYPES, PATTERNS
@@ -137,9 +138,12 @@ TABLES: dict[str, Callable[[], Iterator[Case]]] = {
     "keys": awkward_keys,
     "loose": loose_plans,
     "gather": gathers,
+    "presets": presets,
+    "worst": worst_cases,
 }
 FRESH: dict[str, Callable[[np.random.Generator, int], Case]] = {
     "fresh-topk": fresh_topk,
     "fresh-sort": fresh_sort,
     "fresh-nms": fresh_nms,
+    "fresh-detect": fresh_detection,
 }

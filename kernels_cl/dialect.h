@@ -66,9 +66,11 @@
 #define topsel_await_last_launch()
 
 #ifdef TOPSEL_TAKES_PTX
+#define topsel_afresh(value) __asm__ volatile("" : "+r"(value))
 #define topsel_pin(at) __asm__ volatile("" : "+l"(at))
 #define topsel_prefetch(at) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(at))
 #else
+#define topsel_afresh(value)
 #define topsel_pin(at)
 #define topsel_prefetch(at) prefetch(at, 1)
 #endif

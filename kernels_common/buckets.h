@@ -119,7 +119,7 @@ TOPSEL_FUNC bool topsel_select_by_buckets(const topsel_rank_params *params,
     const topsel_wide zeros = {{0}};
     topsel_held held;
     topsel_buckets buckets = topsel_fit_buckets(0, ~0U);
-    uint32_t last = 0;
+    uint32_t last = 0, fullest_before = 0;
     bool loads = true, deals = false, works = true;
     for (;;) {
         if (!deals)
@@ -144,7 +144,10 @@ TOPSEL_FUNC bool topsel_select_by_buckets(const topsel_rank_params *params,
         last = facts[TOPSEL_LAST];
         const topsel_buckets narrower = topsel_fit_buckets(
             buckets.least + (first << buckets.shift), ((last - first + 1) << buckets.shift) - 1);
-        deals = fullest <= TOPSEL_EASY_BUCKET || narrower.shift >= buckets.shift;
+        /* A bucket that narrowing did not thin is likely all ties. */
+        deals = fullest <= TOPSEL_EASY_BUCKET || narrower.shift >= buckets.shift ||
+                fullest == fullest_before;
+        fullest_before = fullest;
         works = !deals || fullest <= TOPSEL_CROWDED_BUCKET;
         if (!deals)
             buckets = narrower;

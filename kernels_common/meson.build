@@ -9,7 +9,8 @@ from_keys_or_lists = from_keys + [[1, 8]]
 kernel_table = {
   'topk_best': {'kernels': ['topk_best'], 'shapes': from_keys_or_lists, 'reads': shuffle},
   'topk_cells': {'kernels': ['topk_cells'], 'shapes': from_keys},
-  'topk_funnel': {'kernels': ['topk_funnel'], 'shapes': from_keys_or_lists, 'reads': shuffle},
+  'topk_funnel': {'kernels': ['topk_funnel', 'topk_buckets'], 'shapes': from_keys_or_lists,
+                  'reads': shuffle},
   'topk_lanes': {'kernels': ['topk_lanes'],
                  'shapes': [[1, 1], [1, 3], [1, 5], [1, 8], [2, 1], [2, 8], [3, 1], [3, 8]]},
   'topk_radix': {'kernels': ['topk_radix', 'topk_digits'], 'shapes': from_keys_or_lists,

@@ -85,15 +85,14 @@ typedef struct {
     uint32_t workers; /* groups that share the same rows */
     uint32_t vectors; /* that a work-item holds at a time; its team's are a tile */
 
-    uint32_t listed;     /* the pitch of SPARE */
-    uint32_t room;       /* the pitch of ITEMS */
-    uint32_t may_pad;    /* some of the source's places may have no element */
-    uint32_t in_order;   /* the kernel sorts what it selects */
-    uint32_t noted;      /* places that a row can note in local memory */
-    uint32_t sieved;     /* the list has a count, and may have overflowed or fallen short */
-    uint32_t pooled;     /* a row has room for `piece` places in local memory */
-    uint32_t by_buckets; /* the funnel tries that short cut first */
-    uint32_t samples;    /* in a row, in each of its cells, or in a merge */
+    uint32_t listed;   /* the pitch of SPARE */
+    uint32_t room;     /* the pitch of ITEMS */
+    uint32_t may_pad;  /* some of the source's places may have no element */
+    uint32_t in_order; /* the kernel sorts what it selects */
+    uint32_t noted;    /* places that a row can note in local memory */
+    uint32_t sieved;   /* the list has a count, and may have overflowed or fallen short */
+    uint32_t pooled;   /* a row has room for `piece` places in local memory */
+    uint32_t samples;  /* in a row, in each of its cells, or in a merge */
 
     uint32_t piece; /* the most items that a team ranks in its hands */
     uint32_t depth; /* slots for each work-item: 4 or 8 */

@@ -6,12 +6,6 @@
 #include "memory.h"
 #include "rank_params.h"
 
-#if defined(__CUDACC__) || defined(TOPSEL_TAKES_PTX)
-#define topsel_afresh(value) __asm__ volatile("" : "+r"(value))
-#else
-#define topsel_afresh(value)
-#endif
-
 typedef struct {
     topsel_pointer at[TOPSEL_RANK_BUFFERS];
 } topsel_rank_buffers;

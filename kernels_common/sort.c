@@ -3,19 +3,24 @@
 
 TOPSEL_KERNEL void topsel_sort_tiles(TOPSEL_RANK_ARGUMENTS) {
     topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
+    if (topsel_sort_is_idle(&params, buffers.at[TOPSEL_RANK_LENGTHS]))
+        return;
     const topsel_slice slice = topsel_open_slice(&params, &buffers);
     const uint32_t length = topsel_sorted_length(&params, &buffers, &slice.row);
     if (params.counted && params.thinning == 1 && length <= params.piece)
         buffers.at[TOPSEL_RANK_ITEMS] = buffers.at[TOPSEL_RANK_SPARE];
-    for (uint32_t begin = slice.seat.worker * params.piece; begin < length;
-         begin += params.workers * params.piece) {
+    uint32_t begin = slice.seat.worker * params.piece;
+    if (begin >= length)
+        return;
+    do {
         const topsel_range tile = {begin, TOPSEL_MIN(begin + params.piece, length)};
         topsel_hand hand;
         topsel_deal(&params, &slice.seat, slice.seat.exists ? tile.end - begin : 0, &hand);
         TOPSEL_EACH_IN_HAND (&hand, i)
             hand.place[i] = begin + topsel_hand_index(&hand, i);
         topsel_sort_hand(&params, &buffers, slice, &hand, tile, TOPSEL_ARENA);
-    }
+        begin += params.workers * params.piece;
+    } while (begin < length);
 }
 
 /* One group clamps each offset to between the largest before it and the axis length. */

@@ -18,6 +18,16 @@ TOPSEL_FUNC uint32_t topsel_sorted_length(const topsel_rank_params *params,
     return params->thinning > 1 ? topsel_ceil_div(length, params->thinning) : length;
 }
 
+/* Most launches on a counted list have nothing to do, and must cost as little as can be. */
+TOPSEL_FUNC bool topsel_sort_is_idle(const topsel_rank_params *params, topsel_pointer lengths) {
+    if (!params->counted)
+        return false;
+    const uint32_t row = TOPSEL_GROUP_ID / params->workers;
+    topsel_admit_next_launch();
+    topsel_await_last_launch();
+    return TOPSEL_AS(uint32_t, lengths)[row] <= params->done_by_tile;
+}
+
 TOPSEL_FUNC void topsel_start_in_segments(const topsel_rank_params *params,
                                           const topsel_rank_buffers *buffers,
                                           const topsel_seat *seat, const topsel_hand *hand,

@@ -43,13 +43,15 @@ TOPSEL_FUNC uint32_t topsel_draw(const topsel_rank_params *params, const topsel_
 
 /* Stops early if the pool is full. */
 TOPSEL_FUNC void topsel_pour(const topsel_rank_params *params, const topsel_rank_buffers *buffers,
-                             const topsel_slice *slice, topsel_funnel *funnel, topsel_item bound) {
-    topsel_held held;
-    for (; funnel->cursor < slice->end;
-         funnel->cursor += params->vectors * slice->stride, funnel->unseen = ~0U) {
+                             topsel_slice slice, topsel_funnel *funnel, topsel_item bound) {
+    for (; funnel->cursor < slice.end;
+         funnel->cursor += params->vectors * slice.stride, funnel->unseen = ~0U) {
+        topsel_held held;
         held.first = funnel->cursor;
-        funnel->unseen &= topsel_sift(params, buffers, slice, &held, bound);
-        topsel_note_hits(slice, &held, &funnel->unseen, funnel->count, funnel->pool, params->piece);
+        topsel_afresh(slice.stride);
+        funnel->unseen &= topsel_sift(params, buffers, &slice, &held, bound);
+        topsel_note_hits(&slice, &held, &funnel->unseen, funnel->count, funnel->pool,
+                         params->piece);
         if (funnel->unseen)
             break;
     }
@@ -80,28 +82,34 @@ TOPSEL_FUNC void topsel_go_on(const topsel_rank_params *params, const topsel_ran
         funnel->cursor = funnel->begin + slice->seat.member * TOPSEL_VECTOR;
         funnel->unseen = ~0U;
     }
-    topsel_pour(params, buffers, slice, funnel, bound);
+    topsel_pour(params, buffers, *slice, funnel, bound);
     topsel_barrier();
     funnel->found = funnel->source == TOPSEL_POOL ? *funnel->count : funnel->found;
 }
 
-TOPSEL_KERNEL void topsel_topk_funnel(TOPSEL_RANK_ARGUMENTS) {
-    const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
-    topsel_slice slice = topsel_open_slice(&params, &buffers);
-    const topsel_seat *seat = &slice.seat;
-    TOPSEL_LOCAL uint32_t *unfinished = TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA + params.places.own);
+/* Ends the slice with this worker's piece, and stores where that begins. */
+TOPSEL_FUNC topsel_slice topsel_open_piece(const topsel_rank_params *params,
+                                           const topsel_rank_buffers *buffers, uint32_t *begin) {
+    topsel_slice slice = topsel_open_slice(params, buffers);
+    *begin = TOPSEL_MIN(slice.seat.worker * params->run, slice.end);
+    slice.end = params->workers > 1 ? TOPSEL_MIN(slice.end, *begin + params->run) : slice.end;
+    return slice;
+}
+
+TOPSEL_FUNC void topsel_select_by_funnel(const topsel_rank_params *params,
+                                         const topsel_rank_buffers *buffers,
+                                         TOPSEL_LOCAL uint8_t *local_memory) {
     topsel_funnel funnel;
-    funnel.begin = TOPSEL_MIN(seat->worker * params.run, slice.end);
-    slice.end = params.workers > 1 ? TOPSEL_MIN(slice.end, funnel.begin + params.run) : slice.end;
-    if (TOPSEL_ITEM_WORDS == 1 && params.by_buckets &&
-        topsel_select_by_buckets(&params, &buffers, &slice, funnel.begin, TOPSEL_ARENA))
-        return;
-    funnel.source = slice.end - funnel.begin > params.piece ? TOPSEL_SAMPLE : TOPSEL_WHOLE_ROW;
-    funnel.found = funnel.source == TOPSEL_SAMPLE ? params.samples : slice.end - funnel.begin;
+    topsel_slice slice = topsel_open_piece(params, buffers, &funnel.begin);
+    const topsel_seat *seat = &slice.seat;
+    TOPSEL_LOCAL uint32_t *unfinished =
+        TOPSEL_AS_LOCAL(uint32_t, local_memory + params->places.own);
+    funnel.source = slice.end - funnel.begin > params->piece ? TOPSEL_SAMPLE : TOPSEL_WHOLE_ROW;
+    funnel.found = funnel.source == TOPSEL_SAMPLE ? params->samples : slice.end - funnel.begin;
     funnel.cursor = slice.end;
     funnel.unseen = 0;
     funnel.bounded = false;
-    funnel.count = unfinished + 1 + seat->column * topsel_pool_pitch(&params);
+    funnel.count = unfinished + 1 + seat->column * topsel_pool_pitch(params);
     funnel.pool = funnel.count + 1;
 
     TOPSEL_LOCAL const topsel_item *line;
@@ -110,26 +118,42 @@ TOPSEL_KERNEL void topsel_topk_funnel(TOPSEL_RANK_ARGUMENTS) {
             *unfinished = 0;
         topsel_hand hand;
         topsel_dealing dealing;
-        const uint32_t wanted = topsel_draw(&params, &slice, &funnel, &hand);
-        const bool finished = funnel.source != TOPSEL_SAMPLE && funnel.found <= params.piece &&
+        const uint32_t wanted = topsel_draw(params, &slice, &funnel, &hand);
+        const bool finished = funnel.source != TOPSEL_SAMPLE && funnel.found <= params->piece &&
                               !(funnel.bounded && funnel.found < wanted);
-        topsel_fetch_hand(&params, &buffers, &slice, &hand);
-        topsel_start_in_row(&params, seat, &hand, &dealing);
-        topsel_find_places(&params, seat, &hand, &dealing, wanted, finished && params.in_order,
-                           TOPSEL_ARENA);
-        line = topsel_line_up(&params, seat, &hand, TOPSEL_ARENA);
+        topsel_fetch_hand(params, buffers, &slice, &hand);
+        topsel_start_in_row(params, seat, &hand, &dealing);
+        topsel_find_places(params, seat, &hand, &dealing, wanted, finished && params->in_order,
+                           local_memory);
+        line = topsel_line_up(params, seat, &hand, local_memory);
         if (!finished && seat->member == 0)
             topsel_atomic_or(unfinished, 1U);
         topsel_barrier();
         if (!*unfinished)
             break;
-        topsel_go_on(&params, &buffers, &slice, &funnel, &hand, line, wanted);
+        topsel_go_on(params, buffers, &slice, &funnel, &hand, line, wanted);
     }
-    topsel_find_outputs(&params, &slice);
-    for (uint32_t i = seat->member; seat->exists && i < params.keep; i += seat->team) {
-        const topsel_item item = line[TOPSEL_MIN(i, params.piece - 1)];
+    topsel_find_outputs(params, &slice);
+    for (uint32_t i = seat->member; seat->exists && i < params->keep; i += seat->team) {
+        const topsel_item item = line[TOPSEL_MIN(i, params->piece - 1)];
         const bool real = i < funnel.found && !topsel_is_padding(item);
-        topsel_deliver(&params, &buffers, &slice, seat->worker * params.keep + i,
+        topsel_deliver(params, buffers, &slice, seat->worker * params->keep + i,
                        topsel_item_pick(real, item, topsel_no_item()));
     }
+}
+
+TOPSEL_KERNEL void topsel_topk_funnel(TOPSEL_RANK_ARGUMENTS) {
+    const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
+    topsel_select_by_funnel(&params, &buffers, TOPSEL_ARENA);
+}
+
+/* A kernel of its own, since the funnel spills registers when it follows the buckets. Wider items
+ * never come here. */
+TOPSEL_KERNEL void topsel_topk_buckets(TOPSEL_RANK_ARGUMENTS) {
+    const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
+    uint32_t begin;
+    const topsel_slice piece = topsel_open_piece(&params, &buffers, &begin);
+    if (TOPSEL_ITEM_WORDS == 1 &&
+        !topsel_select_by_buckets(&params, &buffers, &piece, begin, TOPSEL_ARENA))
+        topsel_select_by_funnel(&params, &buffers, TOPSEL_ARENA);
 }

@@ -50,6 +50,8 @@ extern __shared__ uint4 topsel_arena[];
         asm volatile("" : "+l"(at));                                                               \
         __builtin_assume(__isGlobal(at));                                                          \
     } while (0)
+/* Has what follows from a value worked out again, where the compiler would keep it in registers. */
+#define topsel_afresh(value) asm volatile("" : "+r"(value))
 #define topsel_prefetch(at) asm volatile("prefetch.global.L2 [%0];" ::"l"(at))
 
 /* A launch that starts early must await the one before it, before it touches what any launch of the

@@ -99,6 +99,7 @@ topsel_status topsel_rank_launch(topsel_schedule *schedule, const topsel_rank_jo
         .groups = topsel_ceil_div64(job->params.rows, job->params.group_rows) * job->params.workers,
         .group_size = job->params.group_rows << job->params.team_shift,
         .local_bytes = local_bytes,
+        .starts_early = job->params.counted && topsel_starts_early(schedule),
         TOPSEL_LAUNCH_ARGUMENTS(job->params, job->buffers)};
     return topsel_schedule_launch(schedule, &launch);
 }

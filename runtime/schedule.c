@@ -82,6 +82,12 @@ static topsel_status plan_kernel(topsel_plan *plan, const topsel_launch *launch)
     return TOPSEL_OK;
 }
 
+topsel_status topsel_schedule_reserve(topsel_schedule *schedule, const topsel_launch *launch) {
+    return !schedule->draft || planned_kernel(schedule->plan, launch)
+               ? TOPSEL_OK
+               : plan_kernel(schedule->draft, launch);
+}
+
 static topsel_status begin(topsel_schedule *schedule) {
     const topsel_context *context = schedule->plan->context;
     if (!schedule->begun)

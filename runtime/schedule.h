@@ -41,6 +41,9 @@ topsel_status topsel_schedule_zeros(topsel_schedule *schedule, uint64_t words,
 /* A launch of no groups is left out. */
 topsel_status topsel_schedule_launch(topsel_schedule *schedule, const topsel_launch *launch);
 
+/* Builds the kernel of a launch that only a smaller run may make. */
+topsel_status topsel_schedule_reserve(topsel_schedule *schedule, const topsel_launch *launch);
+
 /* Ends a run whose work had this status. */
 topsel_status topsel_schedule_finish(topsel_schedule *schedule, topsel_status status);
 

@@ -1,7 +1,7 @@
 #include "steps.h"
 
 #include "strategies/sort_levels.h"
-#include "tuning_boxes.h"
+#include "tuning.h"
 
 /* The most that a cap leaves of `count`. */
 static uint32_t capped(uint32_t count, const topsel_cap *cap) {

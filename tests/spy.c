@@ -1,5 +1,7 @@
 #include "spy.h"
 
+#include <fnmatch.h>
+
 enum { MOST_KERNELS = 32 };
 
 static struct {
@@ -14,7 +16,7 @@ static struct {
 
 const topsel_rank_params *spy_found(const char *kernel) {
     for (int i = 0; i < spy.count; ++i)
-        if (strcmp(spy.seen[i].kernel, kernel) == 0)
+        if (fnmatch(kernel, spy.seen[i].kernel, 0) == 0)
             return &spy.seen[i].params;
     return NULL;
 }

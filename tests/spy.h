@@ -5,11 +5,15 @@
 #include "context.h"
 #include "rank_params.h"
 
+/* The kernels that have the funnel: its own, and the buckets'. */
+#define SPY_FUNNELS "topsel_topk_[fb]u*"
+
 /* Until spy_leave(). On an imagined device, runs then succeed and do nothing. */
 void spy_enter(topsel_context *context);
 void spy_leave(topsel_context *context);
 
-/* What the first launch of this kernel since spy_enter() was told; NULL if there was none. */
+/* What the first launch since spy_enter() of a kernel that matches this pattern was told; NULL if
+ * there was none. */
 const topsel_rank_params *spy_found(const char *kernel);
 
 #endif

@@ -61,7 +61,7 @@ static void assert_fine(bool fine, const topsel_plan *plan, const topsel_tensor 
 
 /* Its hands hold a piece, which is all of a row or else leaves room beside k. */
 static bool funnel_has_room(void) {
-    const topsel_rank_params *told = spy_found("topsel_topk_funnel");
+    const topsel_rank_params *told = spy_found(SPY_FUNNELS);
     return !told || (told->piece <= (uint32_t)TOPSEL_VECTOR << told->team_shift &&
                      told->samples <= told->piece &&
                      (told->pooled ? told->keep < told->piece : told->run <= told->piece));

@@ -48,13 +48,12 @@ static void the_funnel_starts_again_or_drains_its_pool(void **state) {
     const topk_job jobs[] = {{"topk_funnel", TOPSEL_F32, 6000, 200},
                              {"topk_funnel", TOPSEL_F64, 6000, 200}};
     for (const topk_job *job = jobs; job < jobs + COUNT(jobs); ++job) {
-        const topsel_rank_params told =
-            assert_topk(job, new_keys(job, 16384), "topsel_topk_funnel");
+        const topsel_rank_params told = assert_topk(job, new_keys(job, 16384), SPY_FUNNELS);
         assert_int_equal(told.workers, 1);
         assert_in_range(told.samples, TOPSEL_CROWDED_BUCKET + 1, job->n - 2 * told.piece);
         assert_true(topsel_samples_for(told.keep, told.axis / told.samples) < job->k);
         for (int better = 0; better < 2; ++better)
-            assert_topk(job, misleading_keys(job, 1, told.samples, better), "topsel_topk_funnel");
+            assert_topk(job, misleading_keys(job, 1, told.samples, better), SPY_FUNNELS);
     }
 }
 
@@ -65,7 +64,7 @@ static void crowded_buckets_give_way(void **state) {
     for (int64_t i = 0; i < job.n; ++i)
         rig_set(keys, i, i % 5);
     assert_true(job.n / 5 > TOPSEL_CROWDED_BUCKET);
-    assert_true(assert_topk(&job, keys, "topsel_topk_funnel").by_buckets);
+    assert_topk(&job, keys, "topsel_topk_buckets");
 }
 
 static void assert_sieve_recovers(const topk_job *job, const char *sampler, uint32_t draws) {

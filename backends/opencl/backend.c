@@ -14,6 +14,14 @@ typedef struct {
     pthread_mutex_t arguments; /* a kernel holds its arguments until it is enqueued */
 } opencl_session;
 
+/* Setting arguments is much of a launch's host time, and most buffers are absent or keep their
+ * offset. A cl_mem is always set, since a new one may have an old one's address. */
+typedef struct {
+    cl_kernel kernel;
+    bool has_arguments;
+    topsel_buffer last[TOPSEL_MAX_LAUNCH_BUFFERS];
+} opencl_function;
+
 static void close_session(void *any) {
     opencl_session *session = any;
     if (session->queue)
@@ -89,15 +97,17 @@ static void unload(void *session, void *module) {
 }
 
 static void forget(void *function) {
-    topsel_cl.clReleaseKernel(function);
+    topsel_cl.clReleaseKernel(((opencl_function *)function)->kernel);
+    free(function);
 }
 
-static topsel_status query_kernel(const opencl_session *session, topsel_function *function) {
+static topsel_status query_kernel(const opencl_session *session, cl_kernel kernel,
+                                  topsel_function *function) {
     size_t group_size;
     cl_ulong local_bytes;
-    TOPSEL_TRY(TOPSEL_OPENCL(clGetKernelWorkGroupInfo, function->handle, session->device,
+    TOPSEL_TRY(TOPSEL_OPENCL(clGetKernelWorkGroupInfo, kernel, session->device,
                              CL_KERNEL_WORK_GROUP_SIZE, sizeof group_size, &group_size, NULL));
-    TOPSEL_TRY(TOPSEL_OPENCL(clGetKernelWorkGroupInfo, function->handle, session->device,
+    TOPSEL_TRY(TOPSEL_OPENCL(clGetKernelWorkGroupInfo, kernel, session->device,
                              CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes, NULL));
     function->max_group_size =
         session->quirks->understates_group_size ? session->max_group_size : (uint32_t)group_size;
@@ -108,11 +118,18 @@ static topsel_status query_kernel(const opencl_session *session, topsel_function
 static topsel_status find(void *session, void *module, const char *name,
                           topsel_function *function) {
     cl_int error;
-    function->handle = topsel_cl.clCreateKernel(module, name, &error);
-    TOPSEL_TRY(topsel_opencl_status("clCreateKernel", error));
-    const topsel_status status = query_kernel(session, function);
+    opencl_function *own = calloc(1, sizeof *own);
+    if (!own)
+        return TOPSEL_OUT_OF_MEMORY();
+    own->kernel = topsel_cl.clCreateKernel(module, name, &error);
+    if (error != CL_SUCCESS) {
+        free(own);
+        return topsel_opencl_status("clCreateKernel", error);
+    }
+    function->handle = own;
+    const topsel_status status = query_kernel(session, own->kernel, function);
     if (status != TOPSEL_OK)
-        forget(function->handle);
+        forget(own);
     return status;
 }
 
@@ -148,17 +165,23 @@ static topsel_status end(const topsel_queue *queue, const topsel_stream *stream,
     return TOPSEL_OPENCL(clFlush, queue->handle);
 }
 
-static topsel_status enqueue(cl_command_queue queue, cl_kernel kernel, const topsel_launch *launch,
-                             cl_event *event) {
-    cl_uint index = 0;
-    TOPSEL_TRY(
-        TOPSEL_OPENCL(clSetKernelArg, kernel, index++, launch->params_bytes, launch->params));
-    for (size_t i = 0; i < launch->buffer_count; ++i) {
+static topsel_status enqueue(cl_command_queue queue, opencl_function *function,
+                             const topsel_launch *launch, cl_event *event) {
+    cl_kernel kernel = function->kernel;
+    const bool known = function->has_arguments;
+    function->has_arguments = false;
+    TOPSEL_TRY(TOPSEL_OPENCL(clSetKernelArg, kernel, 0, launch->params_bytes, launch->params));
+    cl_uint index = 1;
+    for (size_t i = 0; i < launch->buffer_count; ++i, index += 2) {
         cl_mem memory = launch->buffers[i].handle;
         const cl_ulong offset = launch->buffers[i].offset;
-        TOPSEL_TRY(TOPSEL_OPENCL(clSetKernelArg, kernel, index++, sizeof(cl_mem), &memory));
-        TOPSEL_TRY(TOPSEL_OPENCL(clSetKernelArg, kernel, index++, sizeof offset, &offset));
+        if (!known || memory || function->last[i].handle)
+            TOPSEL_TRY(TOPSEL_OPENCL(clSetKernelArg, kernel, index, sizeof(cl_mem), &memory));
+        if (!known || offset != function->last[i].offset)
+            TOPSEL_TRY(TOPSEL_OPENCL(clSetKernelArg, kernel, index + 1, sizeof offset, &offset));
+        function->last[i] = launch->buffers[i];
     }
+    function->has_arguments = true;
     /* A local argument may not be empty. */
     TOPSEL_TRY(TOPSEL_OPENCL(clSetKernelArg, kernel, index,
                              launch->local_bytes ? launch->local_bytes : sizeof(cl_uint4), NULL));

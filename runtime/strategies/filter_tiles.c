@@ -1,6 +1,6 @@
 /* A group scans one tile of a segment's scores, and decodes the few that pass. */
 #include "head.h"
-#include "tuning_boxes.h"
+#include "tuning.h"
 
 #include <float.h>
 

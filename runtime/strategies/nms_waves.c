@@ -1,7 +1,7 @@
 /* NMS by one group for each image: in waves against a spatial index of the better boxes, or under
  * a soft rule one box at a time. */
 #include "suppress.h"
-#include "tuning_boxes.h"
+#include "tuning.h"
 
 static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_limits *limits,
                             uint32_t chunk, uint32_t piece) {

@@ -2,7 +2,7 @@
  * count is known only on the device, so the host launches the windows that it expects a use for,
  * and the last one's group takes whatever follows in waves. */
 #include "suppress.h"
-#include "tuning_boxes.h"
+#include "tuning.h"
 
 /* The workspace that a plan keeps within, less a margin for what later steps take. */
 enum { BYTES_PER_CANDIDATE = 128, SPARE_BYTES = 15 << 16 };

@@ -1,6 +1,6 @@
 #include "suppress.h"
 
-#include "tuning_boxes.h"
+#include "tuning.h"
 
 enum { LEAST_BLOCK = 32 };
 

@@ -129,24 +129,29 @@ static topsel_status launch(topsel_schedule *schedule, topsel_rank_job *job, uin
     const uint64_t resident = (uint64_t)limits->compute_units * TOPSEL_FUNNEL_RESIDENT_ITEMS /
                               (params->rows * params->workers);
     const uint32_t useful = length > shape.piece ? length / TOPSEL_FUNNEL_MIN_KEYS : 0;
-    params->by_buckets =
+    bool by_buckets =
         bucket_cost(job, limits, length) < funnel_cost(job, limits, chunk, length, &shape);
-    const uint32_t team = params->by_buckets
+    const uint32_t team = by_buckets
                               ? bucket_group(job, limits, length)
                               : topsel_ceil_pow2((uint32_t)TOPSEL_MIN(resident, useful) / 2 + 1);
     params->samples = shape.samples;
     params->pooled = shape.samples > 0;
     params->run = most;
     params->in_order = job->sorted && params->workers == 1;
-    const uint32_t bytes = topsel_seat_hands(job, limits, params->by_buckets ? 0 : chunk,
+    const uint32_t bytes = topsel_seat_hands(job, limits, by_buckets ? 0 : chunk,
                                              TOPSEL_MAX(shape.piece, 1U), team, &hands);
     const uint32_t bucket_bytes =
         topsel_bucket_layout(params->keep, 1U << params->team_shift).bytes;
-    params->by_buckets &= topsel_fits(limits, bucket_bytes);
+    by_buckets &= topsel_fits(limits, bucket_bytes);
     params->vectors = TOPSEL_MIN(topsel_ceil_div(most, TOPSEL_VECTOR << params->team_shift),
                                  topsel_held(job) / TOPSEL_VECTOR);
-    return topsel_rank_launch(schedule, job, &topsel_kernel_topk_funnel, topsel_held(job),
-                              TOPSEL_MAX(bytes, params->by_buckets * bucket_bytes));
+    const topsel_kernel *kernels[] = {&topsel_kernel_topk_funnel, &topsel_kernel_topk_buckets};
+    const topsel_launch other = {
+        .kernel = kernels[!by_buckets], .item_words = 1, .items = topsel_held(job)};
+    if (job->item_words == 1)
+        TOPSEL_TRY(topsel_schedule_reserve(schedule, &other));
+    return topsel_rank_launch(schedule, job, kernels[by_buckets], topsel_held(job),
+                              TOPSEL_MAX(bytes, by_buckets * bucket_bytes));
 }
 
 static bool can_finish(const topsel_rank_job *job, const topsel_limits *limits) {
