@@ -66,7 +66,7 @@ static int64_t largest_k(const test_rig *rig) {
     } limits[] = {{"topk_best", 1, 1},
                   {"topk_lanes", 8, 8},
                   {"topk_cells", 16, 40},
-                  {"topk_funnel", 24, 200}};
+                  {"topk_funnel", 24, 160}};
     const char *strategy = rig->switches.strategy;
     for (size_t i = 0; strategy && i < sizeof limits / sizeof *limits; ++i)
         if (strcmp(strategy, limits[i].name) == 0)

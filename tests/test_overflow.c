@@ -14,6 +14,8 @@ static rig_array *new_keys(const topk_job *job, uint64_t local_memory) {
     rig_start(rig, 1);
     rig->switches.strategy = job->strategy;
     rig->switches.local_memory = local_memory;
+    /* The sizes below are for groups of at least 128. */
+    rig->switches.max_group_size = 0;
     return rig_new(rig, "keys", job->type, RIG_SHAPE(job->n));
 }
 

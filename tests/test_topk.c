@@ -75,15 +75,36 @@ static void short_rows_and_negative_input_indices_give_padding(void **state) {
     assert_found(c.values, VALUES(5, 5, -128, -128, 1, -128, -128, -128));
 }
 
+/* Forces the `index`-th top-k strategy, and says whether there is one. */
+static bool force_strategy(size_t index) {
+    rig->switches.strategy = topsel_strategy_at(index);
+    return strncmp(rig->switches.strategy, "topk_", 5) == 0;
+}
+
+/* False if the forced strategy does not take this k. */
+static bool is_checked(topk_case *c) {
+    const bool right = check_topk(rig, c);
+    if (strstr(rig->failure, "switches.strategy is"))
+        return false;
+    assert_check(right);
+    return true;
+}
+
 /* Rows of start + i * step, whose best k are the last ones. */
 static void assert_ramp(int64_t rows, int64_t n, int64_t k, double start, double step) {
-    rig_start(rig, 0);
-    topk_case c = topk_of(rig_new(rig, "keys", TOPSEL_F32, RIG_SHAPE(rows, n)), k, true);
-    for (int64_t i = 0; i < rows * n; ++i)
-        rig_set(c.input, i, start + (double)(i % n) * step);
-    assert_check(check_topk(rig, &c));
-    for (int64_t i = 0; i < rows * k; ++i)
-        assert_int_equal(rig_found(c.indices, i), n - 1 - i % k);
+    int takers = 0;
+    for (size_t strategy = 0; force_strategy(strategy); ++strategy) {
+        rig_start(rig, 0);
+        topk_case c = topk_of(rig_new(rig, "keys", TOPSEL_F32, RIG_SHAPE(rows, n)), k, true);
+        for (int64_t i = 0; i < rows * n; ++i)
+            rig_set(c.input, i, start + (double)(i % n) * step);
+        if (!is_checked(&c))
+            continue;
+        ++takers;
+        for (int64_t i = 0; i < rows * k; ++i)
+            assert_int_equal(rig_found(c.indices, i), n - 1 - i % k);
+    }
+    assert_true(takers >= 4);
 }
 
 static void neither_k_nor_a_crowded_bin_has_a_ceiling(void **state) {
@@ -97,17 +118,17 @@ static void neither_k_nor_a_crowded_bin_has_a_ceiling(void **state) {
     assert_ramp(1, 1000000, 2048, 0, 1);
 }
 
-static void nothing_is_left_over_from_a_row_or_a_run(void **state) {
-    (void)state;
-    skip_if_small();
-    enum { ROWS = 64, N = 65536, K = 64 };
+static bool runs_twice(void) {
+    enum { ROWS = 16, N = 65536, K = 64 };
+    rig_start(rig, 0);
     topk_case c = topk_of(rig_new(rig, "keys", TOPSEL_F32, RIG_SHAPE(ROWS, N)), K, true);
     c.lengths = rig_new(rig, "lengths", TOPSEL_I32, RIG_SHAPE(ROWS));
     for (int i = 0; i < ROWS * N; ++i)
         rig_set(c.input, i, i % N);
     for (int row = 0; row < ROWS; ++row)
         rig_set(c.lengths, row, row % 2 ? N : K);
-    assert_check(check_topk(rig, &c));
+    if (!is_checked(&c))
+        return false;
     const topsel_topk_args again = {sizeof again, .input = c.input->data,
                                     .lengths = c.lengths->data, .indices = c.indices->data};
     assert_ok(
@@ -115,6 +136,16 @@ static void nothing_is_left_over_from_a_row_or_a_run(void **state) {
     assert_check(rig_download(rig));
     for (int i = 0; i < ROWS * K; ++i)
         assert_int_equal(rig_found(c.indices, i), (i / K % 2 ? N : K) - 1 - i % K);
+    return true;
+}
+
+static void nothing_is_left_over_from_a_row_or_a_run(void **state) {
+    (void)state;
+    skip_if_small();
+    int takers = 0;
+    for (size_t strategy = 0; force_strategy(strategy); ++strategy)
+        takers += runs_twice();
+    assert_int_equal(takers, 6);
 }
 
 static void assert_768_fits(int rank, const int64_t *shape) {

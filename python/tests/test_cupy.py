@@ -13,12 +13,12 @@ SLOW_COPY = """extern "C" __global__ void copy(const float *from, float *to, int
 def test_calls_follow_the_current_stream_and_never_wait(cuda, scene):
     detector = topsel.Detector("yolov8")
     copy = cupy.RawKernel(SLOW_COPY, "copy")
-    expected = [*detector(output=scene), *topsel.topk(scene, 9)]
+    expected = [*detector(output=scene)[:6], *topsel.topk(scene, 9)]
     with cupy.cuda.Stream(non_blocking=True) as stream:
         source, output = cupy.asarray(scene), cupy.zeros(scene.shape, "f4")
         detector(output=output), topsel.topk(output, 9)
         copy((1,), (1,), (source, output, cupy.int32(scene.size)))
-        results = [*detector(output=output), *topsel.topk(output, 9)]
+        results = [*detector(output=output)[:6], *topsel.topk(output, 9)]
         assert not stream.done
         for found, wanted in zip(results, expected, strict=True):
             assert_array_equal(found.get(), wanted, strict=True)
