@@ -62,7 +62,7 @@ def draw_chart(results: list[Result], device_name: str) -> None:
     labels = [f"{ratio:.1f}x {peer}" for ratio, peer in zip(ratios, peers, strict=True)]
     axes.bar_label(drawn, labels, padding=3, fontsize=8)
     axes.set(xscale="log", xlim=(min(ratios) / 3, max(ratios) * 4), ylim=(-1, len(bars)))
-    axes.set_title(f"Speed-up on the best peer in the same run\n{device_name}, CUDA", fontsize=10)
+    axes.set_title(f"Speed-up on the best peer\n{device_name}, CUDA", fontsize=10)
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.tick_params(labelsize=8)
     axes.axvline(1, color="black", linewidth=0.8)
