@@ -60,7 +60,38 @@ static void a_long_row_sorts_in_place_with_its_payload(void **state) {
     assert_check(check_sort(rig, &c));
 }
 
-TEST_GROUP(sort, device_test(the_two_zeros_tie_and_keep_their_signs),
-           device_test(an_empty_tensor_sorts), device_test(there_may_be_more_than_65535_rows),
+/* The output starts half way through the input. The lengths take no merge, one and two. */
+static void an_in_place_sort_may_overlap_its_input_anyhow(void **state) {
+    (void)state;
+    skip_if_small();
+    static const int64_t lengths[] = {200, 2000, 20000};
+    for (const int64_t *n = lengths; n < lengths + COUNT(lengths); ++n) {
+        rig_start(rig, 0);
+        rig_array *both = rig_new(rig, "keys", TOPSEL_I32, RIG_SHAPE(*n + *n / 2));
+        for (int64_t i = 0; i < *n; ++i)
+            rig_set(both, i, i * 7919 % *n);
+        topsel_sort_options options;
+        topsel_sort_options_init(&options);
+        options.keys = (topsel_tensor){TOPSEL_I32, 1, {*n}, NULL};
+        options.in_place = true;
+        options.switches = rig->switches;
+        options.switches.local_memory = 4096;
+        topsel_sort_args args = {sizeof args, .keys = {both->data.buffer, NULL}};
+        args.sorted_keys = args.keys;
+        args.sorted_keys.buffer.offset += (size_t)*n * 2;
+        args.sorted_keys.buffer.size -= (size_t)*n * 2;
+        topsel_buffer workspace;
+        assert_ok(topsel_sort_plan(rig->context, &options, &rig->plan));
+        assert_check(rig_upload(rig, &workspace));
+        assert_ok(topsel_sort_run(rig->plan, &args, workspace, NULL));
+        assert_check(rig_download(rig));
+        for (int64_t i = 0; i < *n; ++i)
+            assert_int_equal(rig_found(both, *n / 2 + i), i);
+    }
+}
+
+TEST_GROUP(sort, device_test(an_in_place_sort_may_overlap_its_input_anyhow),
+           device_test(the_two_zeros_tie_and_keep_their_signs), device_test(an_empty_tensor_sorts),
+           device_test(there_may_be_more_than_65535_rows),
            device_test(gaps_are_copied_and_offsets_are_clamped),
            device_test(a_long_row_sorts_in_place_with_its_payload))
