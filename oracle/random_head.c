@@ -122,7 +122,7 @@ static void add_segment(test_rig *rig, random_head *made, topsel_segment *segmen
         add_box_views(rig, made, segment);
 }
 
-/* A plan that is forced to a strategy of NMS needs a stage. */
+/* A plan that is forced to a strategy of NMS needs a stage and an image. */
 static bool must_suppress(const test_rig *rig) {
     return rig->switches.strategy && strncmp(rig->switches.strategy, "nms_", 4) == 0;
 }
@@ -217,6 +217,7 @@ bool check_random_head(test_rig *rig, int64_t size) {
     topsel_head *head = &made->c.head;
     topsel_head_init(head);
     head->batch = rig_size(rig, 3);
+    head->batch += !head->batch && must_suppress(rig);
     head->segment_count = rig_chance(rig, 50) ? 1 : 1 + (int)rig_below(rig, TOPSEL_MAX_SEGMENTS);
     made->mixed_types = rig_chance(rig, 40);
     choose_decoding(rig, made);
