@@ -13,9 +13,10 @@ static bool fits(const topsel_tiling_problem *problem, const topsel_limits *limi
            topsel_fits(limits, local_bytes(problem, limits, chunk, piece));
 }
 
-uint32_t topsel_longest_piece(const topsel_tiling_problem *problem, const topsel_limits *limits,
-                              uint32_t chunk, uint32_t most) {
-    uint32_t longest = 0;
+/* The longest piece of the axis that fits beside `chunk`; 0 if none does. */
+static uint32_t longest_piece(const topsel_tiling_problem *problem, const topsel_limits *limits,
+                              uint32_t chunk) {
+    uint32_t longest = 0, most = problem->axis;
     while (longest < most) {
         const uint32_t piece = most - (most - longest) / 2;
         if (fits(problem, limits, chunk, piece))
@@ -34,7 +35,7 @@ static uint64_t busy_units(const topsel_tiling *tiling, const topsel_limits *lim
  * a chunk of 1 may be squeezed below the strategy's shortest piece. */
 static uint32_t split_piece(const topsel_tiling_problem *problem, const topsel_limits *limits,
                             uint32_t chunk, uint64_t whole_tiles) {
-    const uint32_t longest = topsel_longest_piece(problem, limits, chunk, problem->axis);
+    const uint32_t longest = longest_piece(problem, limits, chunk);
     if (chunk > 1 && longest < TOPSEL_MIN(problem->min_piece, problem->axis))
         return 0;
     const uint64_t wanted = topsel_ceil_div64(limits->compute_units, whole_tiles);

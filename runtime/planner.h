@@ -48,10 +48,6 @@ typedef struct {
 topsel_tilings topsel_plan_tiling(const topsel_tiling_problem *problem,
                                   const topsel_limits *limits);
 
-/* The longest piece up to `most` that fits beside `chunk`; 0 if none does. */
-uint32_t topsel_longest_piece(const topsel_tiling_problem *problem, const topsel_limits *limits,
-                              uint32_t chunk, uint32_t most);
-
 static inline bool topsel_fits(const topsel_limits *limits, uint32_t local_bytes) {
     return (uint64_t)local_bytes + limits->local_reserve <= limits->local_bytes;
 }

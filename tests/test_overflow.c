@@ -19,17 +19,20 @@ static rig_array *new_keys(const topk_job *job, uint64_t local_memory) {
     return rig_new(rig, "keys", job->type, RIG_SHAPE(job->n));
 }
 
-/* Returns what `kernel` was told. */
+/* Ends the spying on a check, and returns what `kernel` was told. */
+static topsel_rank_params assert_spied(bool right, const char *kernel) {
+    spy_leave(rig->context);
+    assert_check(right);
+    assert_non_null(spy_found(kernel));
+    return *spy_found(kernel);
+}
+
 static topsel_rank_params assert_topk(const topk_job *job, rig_array *keys, const char *kernel) {
     topk_case c = {.input = keys};
     topsel_topk_options_init(&c.options);
     c.options.k = job->k;
     spy_enter(rig->context);
-    const bool right = check_topk(rig, &c);
-    spy_leave(rig->context);
-    assert_check(right);
-    assert_non_null(spy_found(kernel));
-    return *spy_found(kernel);
+    return assert_spied(check_topk(rig, &c), kernel);
 }
 
 /* Keys that rise in long runs of ties, but for the samples, which are all better or all worse. */
@@ -124,11 +127,7 @@ static topsel_rank_params assert_sort(rig_array *keys, const char *kernel) {
     sort_case c = {.keys = keys};
     topsel_sort_options_init(&c.options);
     spy_enter(rig->context);
-    const bool right = check_sort(rig, &c);
-    spy_leave(rig->context);
-    assert_check(right);
-    assert_non_null(spy_found(kernel));
-    return *spy_found(kernel);
+    return assert_spied(check_sort(rig, &c), kernel);
 }
 
 /* In each run, the elements from one sample up to the next all tie, and come after that round of
