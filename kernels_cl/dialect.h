@@ -22,7 +22,7 @@
 #define TOPSEL_GLOBAL __global
 #define TOPSEL_LOCAL __local
 /* A CPU's compiler takes minutes over barriers among unrolled loops. */
-#if defined(__x86_64__) || defined(__aarch64__)
+#if defined(__x86_64__) || defined(__aarch64__) || defined(TOPSEL_NO_UNROLLING)
 #define TOPSEL_UNROLL _Pragma("nounroll")
 #else
 #define TOPSEL_UNROLL _Pragma("unroll")

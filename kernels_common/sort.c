@@ -3,14 +3,13 @@
 
 TOPSEL_KERNEL void topsel_sort_tiles(TOPSEL_RANK_ARGUMENTS) {
     topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
-    if (topsel_sort_is_idle(&params, buffers.at[TOPSEL_RANK_LENGTHS]))
-        return;
+    const bool idle = topsel_sort_is_idle(&params, buffers.at[TOPSEL_RANK_LENGTHS]);
     const topsel_slice slice = topsel_open_slice(&params, &buffers);
     const uint32_t length = topsel_sorted_length(&params, &buffers, &slice.row);
     if (params.counted && params.thinning == 1 && length <= params.piece)
         buffers.at[TOPSEL_RANK_ITEMS] = buffers.at[TOPSEL_RANK_SPARE];
     uint32_t begin = slice.seat.worker * params.piece;
-    if (begin >= length)
+    if (idle || begin >= length)
         return;
     do {
         const topsel_range tile = {begin, TOPSEL_MIN(begin + params.piece, length)};

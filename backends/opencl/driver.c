@@ -17,6 +17,8 @@ static const topsel_opencl_quirks quirks[] = {
     /* PoCL has a good disk cache, and compiles everything again when asked for a binary. */
     {"PoCL", CL_DEVICE_VERSION, 0, "", .caches_itself = true},
     {"pocl", CL_DEVICE_VERSION, 0, "", .caches_itself = true},
+    /* Intel's CPU compiler crashes on unrolled chains of minima and maxima. */
+    {"(Build ", CL_DEVICE_VERSION, .build_options = "-DTOPSEL_NO_UNROLLING"},
     /* Oclgrind cannot interpret the intrinsics that its own optimiser and inliner produce. */
     {"Oclgrind", CL_DEVICE_NAME, .build_options = "-cl-opt-disable -DTOPSEL_NO_INLINING"},
     {.build_options = ""}};
