@@ -28,6 +28,7 @@
 #define TOPSEL_UNROLL _Pragma("unroll")
 #endif
 #define TOPSEL_NO_UNROLL _Pragma("unroll 1")
+#define TOPSEL_UNROLL_BY_FOUR _Pragma("unroll 4")
 #define TOPSEL_UNROLL_BY_EIGHT _Pragma("unroll 8")
 
 /* A kernel's arguments: the parameter struct, buffers, and last the arena. A buffer is a cl_mem
@@ -60,6 +61,10 @@
 #define topsel_multiply_high(a, b) mul_hi((uint)(a), (uint)(b))
 #define topsel_device_divide(a, b) ((a) / (b))
 #define topsel_device_sqrt sqrt
+
+#define topsel_copies_in_background(bytes) false
+#define topsel_start_copy(to, from, bytes) (void)0
+#define topsel_await_copies()
 
 /* No launch starts early. */
 #define topsel_admit_next_launch()

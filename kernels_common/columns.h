@@ -3,15 +3,8 @@
 #ifndef TOPSEL_COLUMNS_H
 #define TOPSEL_COLUMNS_H
 
+#include "column.h"
 #include "hand.h"
-
-/* One row of a tensor, and its copy in local memory. */
-typedef struct {
-    topsel_pointer at;
-    int64_t step;
-    TOPSEL_LOCAL uint8_t *stage;
-    uint32_t bytes;
-} topsel_column;
 
 TOPSEL_FUNC topsel_column topsel_column_of(const topsel_rank_params *params,
                                            const topsel_rank_buffers *buffers,
@@ -22,28 +15,12 @@ TOPSEL_FUNC topsel_column topsel_column_of(const topsel_rank_params *params,
         buffers->at[tensor] + slice->row.offset[tensor], params->walk[tensor].step,
         local_memory + (is_key ? params->places.shared : params->places.values) +
             slice->seat.column * (params->piece | 1) * bytes,
-        bytes};
+        bytes, bytes};
     return column;
 }
 
-/* Moves each element in the widest units that suit them all. */
-#define TOPSEL_EACH_UNIT(move)                                                                     \
-    const uint32_t mixed =                                                                         \
-        (uint32_t)(size_t)column.at | column.bytes | (TOPSEL_ITEM_WORDS > 1 ? 8 : 4);              \
-    const uint32_t unit = mixed & (0U - mixed);                                                    \
-    TOPSEL_NO_UNROLL                                                                               \
-    for (uint32_t done = 0; done < column.bytes;                                                   \
-         done += unit, column.at += unit, column.stage += unit) {                                  \
-        topsel_pin(column.at);                                                                     \
-        if (unit == 4)                                                                             \
-            move(uint32_t, uint32_t);                                                              \
-        else if (TOPSEL_ITEM_WORDS > 1 && unit == 8)                                               \
-            move(uint64_t, uint64_t);                                                              \
-        else if (unit == 2)                                                                        \
-            move(uint16_t, uint16_t);                                                              \
-        else                                                                                       \
-            move(uint8_t, uint8_t);                                                                \
-    }
+/* A hand of one-word items has no registers for more. */
+#define TOPSEL_HAND_UNIT (TOPSEL_ITEM_WORDS > 1 ? 8 : 4)
 
 #define TOPSEL_STAGE_IN(global_type, local_type)                                                   \
     do {                                                                                           \
@@ -53,7 +30,7 @@ TOPSEL_FUNC topsel_column topsel_column_of(const topsel_rank_params *params,
                                    column.at + topsel_item_position(hand->item[i]) * column.step); \
         TOPSEL_EACH_IN_HAND (hand, i)                                                              \
             if (i < hand->count)                                                                   \
-                *TOPSEL_AS_LOCAL(local_type, column.stage + hand->place[i] * column.bytes) =       \
+                *TOPSEL_AS_LOCAL(local_type, column.stage + hand->place[i] * column.pitch) =       \
                     values[i];                                                                     \
     } while (0)
 
@@ -62,15 +39,16 @@ TOPSEL_FUNC topsel_column topsel_column_of(const topsel_rank_params *params,
         TOPSEL_EACH_IN_HAND (hand, i) {                                                            \
             const uint32_t index = topsel_hand_index(hand, i);                                     \
             const local_type value =                                                               \
-                *TOPSEL_AS_LOCAL(local_type, column.stage + index * column.bytes);                 \
+                *TOPSEL_AS_LOCAL(local_type, column.stage + index * column.pitch);                 \
             const topsel_pointer to = column.at + index * column.step;                             \
             if (i < hand->count)                                                                   \
                 *TOPSEL_AS(global_type, to) = value;                                               \
         }                                                                                          \
     } while (0)
 
-TOPSEL_FUNC void topsel_stage_in(topsel_column column,
-                                 const topsel_hand *hand){TOPSEL_EACH_UNIT(TOPSEL_STAGE_IN)}
+TOPSEL_FUNC void topsel_stage_in(topsel_column column, const topsel_hand *hand) {
+    TOPSEL_EACH_UNIT(TOPSEL_STAGE_IN, TOPSEL_HAND_UNIT);
+}
 
 TOPSEL_FUNC void topsel_stage_out(topsel_column column, const topsel_hand *hand, uint32_t begin,
                                   bool widens) {
@@ -80,7 +58,7 @@ TOPSEL_FUNC void topsel_stage_out(topsel_column column, const topsel_hand *hand,
         TOPSEL_STAGE_OUT(uint64_t, uint32_t);
         return;
     }
-    TOPSEL_EACH_UNIT(TOPSEL_STAGE_OUT)
+    TOPSEL_EACH_UNIT(TOPSEL_STAGE_OUT, TOPSEL_HAND_UNIT);
 }
 
 /* Asks for the values now, which are not needed until the keys are ranked. */

@@ -98,9 +98,9 @@ TOPSEL_FUNC void topsel_fetch_hand(const topsel_rank_params *params,
     } else if (slice->end) {
         topsel_fetch_keys(params, buffers, slice, hand);
     }
-    if (params->may_pad || params->offset_count) {
+    if (params->may_pad) {
         TOPSEL_EACH_IN_HAND (hand, i)
-            hand->item[i] = topsel_settle(params, buffers, slice, hand->place[i], hand->item[i]);
+            hand->item[i] = topsel_settle(slice, hand->place[i], hand->item[i]);
     }
 }
 

@@ -4,6 +4,7 @@
 shuffle = 1
 exact_divide = 2
 any_width = [[1, 0], [2, 0], [3, 0]]
+key_width = [[1, 0], [2, 0]]
 from_keys = [[1, 32], [2, 8], [3, 8]]
 from_keys_or_lists = from_keys + [[1, 8]]
 kernel_table = {
@@ -20,6 +21,10 @@ kernel_table = {
   'topk_sieve': {'kernels': ['topk_sieve'], 'shapes': from_keys_or_lists},
   'sort': {'kernels': ['sort_tiles', 'sort_offsets'], 'shapes': any_width, 'reads': shuffle},
   'sort_merge': {'kernels': ['sort_merge', 'sort_cuts'], 'shapes': any_width, 'reads': shuffle},
+  'sort_count': {'kernels': ['sort_count', 'sort_draw'], 'shapes': any_width},
+  'sort_split': {'kernels': ['sort_split', 'sort_tally', 'sort_sum'], 'shapes': key_width,
+                 'reads': shuffle},
+  'sort_buckets': {'kernels': ['sort_buckets'], 'shapes': key_width, 'reads': shuffle},
   'gather': {'kernels': ['gather']},
   'clear': {'kernels': ['clear']},
   'collect': {'kernels': ['collect'], 'shapes': [[1, 0], [2, 0]]},

@@ -3,6 +3,7 @@
 #define TOPSEL_RANK_PARAMS_H
 
 #include "number.h"
+#include "split_params.h"
 
 enum {
     TOPSEL_ROW_DIMS = 7,
@@ -35,7 +36,11 @@ enum {
     TOPSEL_RANK_COUNTS,  /* how many items the sieve found for each row of SPARE */
     TOPSEL_RANK_TALLIES, /* the same for ITEMS; a wide radix select's histograms; a merge's cuts */
     TOPSEL_RANK_BOUNDS,  /* TOPSEL_BOUND_CELLS items for each row; a merge's sorted samples */
-    TOPSEL_RANK_BUFFERS
+    TOPSEL_RANK_BUFFERS,
+    /* A splitting sort has no lists. Its table of bins is TALLIES. */
+    TOPSEL_RANK_SAMPLE_KEYS = TOPSEL_RANK_BOUNDS,
+    TOPSEL_RANK_SAMPLE_INDICES = TOPSEL_RANK_COUNTS,
+    TOPSEL_RANK_PART_STARTS = TOPSEL_RANK_SPARE
 };
 
 /* Where each row notes the places of elements, and ranks a few items by counting. */
@@ -99,7 +104,10 @@ typedef struct {
     uint32_t slots; /* for the group */
     uint32_t run;   /* the length of a worker's part of a row, or of a sorted run */
     /* The host works the arenas out, which saves each work-item doing so. */
-    topsel_places_arena places;
+    union {
+        topsel_places_arena places;
+        topsel_split_params split;
+    };
 
     uint32_t by_columns;   /* a sort moves keys and values, not items */
     uint32_t tangled;      /* its outputs may overlap inputs other than their own */

@@ -1,5 +1,5 @@
 /* The segments of a sort. Elements never leave theirs, so a place tells its segment at any stage.
- * Those before the first offset, and those after the last, each count as one more. */
+ * Each one before the first offset, or from the last on, is a segment by itself. */
 #ifndef TOPSEL_SEGMENTS_H
 #define TOPSEL_SEGMENTS_H
 
@@ -34,19 +34,41 @@ TOPSEL_FUNC uint32_t topsel_clamp_to(topsel_range range, uint32_t value) {
     return TOPSEL_MIN(TOPSEL_MAX(value, range.begin), range.end);
 }
 
-/* The part of `within` that is in a segment. If there is none, the end of it that is nearest. */
-TOPSEL_FUNC topsel_range topsel_segment_part(const topsel_rank_params *params,
-                                             const topsel_rank_buffers *buffers, uint32_t number,
-                                             topsel_range within) {
+/* The numbers of the first and last segments of a stretch that is not empty. */
+TOPSEL_FUNC topsel_range topsel_segments_in(const topsel_rank_params *params,
+                                            const topsel_rank_buffers *buffers,
+                                            topsel_range stretch) {
+    const topsel_range all = topsel_all_segments(params);
+    const topsel_range numbers = {topsel_segment_number(params, buffers, stretch.begin, all),
+                                  topsel_segment_number(params, buffers, stretch.end - 1, all)};
+    return numbers;
+}
+
+TOPSEL_FUNC topsel_range topsel_segment_of(const topsel_rank_params *params,
+                                           const topsel_rank_buffers *buffers, uint32_t index,
+                                           topsel_range numbers) {
     TOPSEL_GLOBAL const uint32_t *offsets = TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_OFFSETS]);
-    topsel_range part = {number ? offsets[number - 1] : 0,
-                         number < params->offset_count ? offsets[number] : ~0U};
+    const uint32_t number = topsel_segment_number(params, buffers, index, numbers);
+    topsel_range segment = {index, index + 1};
+    if (number == 0 || number == params->offset_count)
+        return segment;
+    segment.begin = offsets[number - 1];
+    segment.end = offsets[number];
     if (params->thinning > 1) {
-        part.begin = topsel_ceil_div(part.begin, params->thinning);
-        part.end = topsel_ceil_div(part.end, params->thinning);
+        segment.begin = topsel_ceil_div(segment.begin, params->thinning);
+        segment.end = topsel_ceil_div(segment.end, params->thinning);
     }
-    part.begin = topsel_clamp_to(within, part.begin);
-    part.end = topsel_clamp_to(within, part.end);
+    return segment;
+}
+
+/* The part of `within` that is in the segment of `index`. If there is none, the end of it that is
+ * nearest. */
+TOPSEL_FUNC topsel_range topsel_segment_part(const topsel_rank_params *params,
+                                             const topsel_rank_buffers *buffers, uint32_t index,
+                                             topsel_range numbers, topsel_range within) {
+    const topsel_range segment = topsel_segment_of(params, buffers, index, numbers);
+    const topsel_range part = {topsel_clamp_to(within, segment.begin),
+                               topsel_clamp_to(within, segment.end)};
     return part;
 }
 

@@ -55,15 +55,8 @@ TOPSEL_FUNC topsel_item topsel_fetch(const topsel_rank_params *params,
                            topsel_load_key(params, buffers, &slice->row, place));
 }
 
-/* Readies a fetched item for a sort: padding becomes distinct, and a key outside every segment is
- * left out, so that it does not move. */
-TOPSEL_FUNC topsel_item topsel_settle(const topsel_rank_params *params,
-                                      const topsel_rank_buffers *buffers, const topsel_slice *slice,
-                                      uint32_t place, topsel_item item) {
-    TOPSEL_GLOBAL const uint32_t *offsets = TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_OFFSETS]);
-    if (params->offset_count && !slice->listed)
-        return topsel_item_pick(place < offsets[0] || place >= offsets[params->offset_count - 1],
-                                topsel_make_item(0, 0, place), item);
+/* Readies a fetched item for a sort: padding becomes distinct. */
+TOPSEL_FUNC topsel_item topsel_settle(const topsel_slice *slice, uint32_t place, topsel_item item) {
     return topsel_item_pick(place >= slice->end || topsel_item_position(item) == ~0U,
                             topsel_make_item(~(uint64_t)0, ~(uint64_t)0, TOPSEL_SIGN_BIT | place),
                             item);

@@ -23,8 +23,7 @@ TOPSEL_FUNC bool topsel_sort_is_idle(const topsel_rank_params *params, topsel_po
     if (!params->counted)
         return false;
     const uint32_t row = TOPSEL_GROUP_ID / params->workers;
-    topsel_admit_next_launch();
-    topsel_await_last_launch();
+    topsel_follow_last_launch();
     return TOPSEL_AS(uint32_t, lengths)[row] <= params->done_by_tile;
 }
 
@@ -32,14 +31,11 @@ TOPSEL_FUNC void topsel_start_in_segments(const topsel_rank_params *params,
                                           const topsel_rank_buffers *buffers,
                                           const topsel_seat *seat, const topsel_hand *hand,
                                           topsel_range stretch, topsel_dealing *dealing) {
-    const topsel_range all = topsel_all_segments(params);
-    const topsel_range numbers = {topsel_segment_number(params, buffers, stretch.begin, all),
-                                  topsel_segment_number(params, buffers, stretch.end - 1, all)};
+    const topsel_range numbers = topsel_segments_in(params, buffers, stretch);
     const uint32_t first = TOPSEL_BIN_START(topsel_row_bin(seat, hand)) - stretch.begin;
     TOPSEL_EACH_IN_HAND (hand, i) {
-        const topsel_range part = topsel_segment_part(
-            params, buffers, topsel_segment_number(params, buffers, hand->place[i], numbers),
-            stretch);
+        const topsel_range part =
+            topsel_segment_part(params, buffers, hand->place[i], numbers, stretch);
         dealing->bin[i] = i < hand->count ? topsel_bin(first + part.begin, part.end - part.begin)
                                           : topsel_no_bin(params);
     }

@@ -14,9 +14,7 @@ TOPSEL_FUNC topsel_item topsel_item_at(const topsel_rank_params *params,
                                        const topsel_rank_buffers *buffers,
                                        const topsel_slice *slice, uint32_t place) {
     const topsel_item item = topsel_fetch(params, buffers, slice, place);
-    return params->may_pad || params->offset_count
-               ? topsel_settle(params, buffers, slice, place, item)
-               : item;
+    return params->may_pad ? topsel_settle(slice, place, item) : item;
 }
 
 /* The first place in `run` whose element does not come before `item`, which is of the segment that
@@ -26,9 +24,7 @@ TOPSEL_FUNC uint32_t topsel_search(const topsel_rank_params *params,
                                    topsel_range run, topsel_item item, uint32_t place,
                                    uint32_t probes) {
     if (params->offset_count)
-        run = topsel_segment_part(
-            params, buffers,
-            topsel_segment_number(params, buffers, place, topsel_all_segments(params)), run);
+        run = topsel_segment_part(params, buffers, place, topsel_all_segments(params), run);
     while (run.begin < run.end) {
         const uint32_t step = (run.end - run.begin) / (probes + 1) + 1;
         topsel_hand hand;

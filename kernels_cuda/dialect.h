@@ -11,6 +11,7 @@
 #define TOPSEL_LOCAL
 #define TOPSEL_UNROLL _Pragma("unroll")
 #define TOPSEL_NO_UNROLL _Pragma("unroll 1")
+#define TOPSEL_UNROLL_BY_FOUR _Pragma("unroll 4")
 #define TOPSEL_UNROLL_BY_EIGHT _Pragma("unroll 8")
 
 /* A kernel's arguments: the parameter struct, buffers, and last the arena. */
@@ -53,6 +54,20 @@ extern __shared__ uint4 topsel_arena[];
 /* Has what follows from a value worked out again, where the compiler would keep it in registers. */
 #define topsel_afresh(value) asm volatile("" : "+r"(value))
 #define topsel_prefetch(at) asm volatile("prefetch.global.L2 [%0];" ::"l"(at))
+
+/* Copies from global to local memory that a work-item need not wait for until it asks to. */
+#if __CUDA_ARCH__ >= 800
+#define topsel_copies_in_background(bytes) ((bytes) >= 4)
+#define topsel_start_copy(to, from, bytes)                                                         \
+    asm volatile(                                                                                  \
+        "cp.async.ca.shared.global [%0], [%1], %2;" ::"r"((uint32_t)__cvta_generic_to_shared(to)), \
+        "l"(from), "n"((bytes) < 4 ? 4 : (bytes)))
+#define topsel_await_copies() asm volatile("cp.async.wait_all;" ::: "memory")
+#else
+#define topsel_copies_in_background(bytes) false
+#define topsel_start_copy(to, from, bytes) (void)0
+#define topsel_await_copies()
+#endif
 
 /* A launch that starts early must await the one before it, before it touches what any launch of the
  * run writes. Every work-item does so. */

@@ -25,7 +25,7 @@ void fill_keys(test_rig *rig, rig_array *keys, key_pattern pattern) {
 }
 
 /* Keys of any type and pattern, with one long axis. */
-static rig_array *random_keys(test_rig *rig, int64_t size, int *axis) {
+static rig_array *random_keys(test_rig *rig, int64_t size, int64_t longest, int *axis) {
     const int rank = 1 + (int)rig_below(rig, rig_chance(rig, 85) ? 3 : TOPSEL_MAX_RANK);
     int64_t shape[TOPSEL_MAX_RANK];
     *axis = (int)rig_below(rig, rank);
@@ -37,7 +37,7 @@ static rig_array *random_keys(test_rig *rig, int64_t size, int *axis) {
         rest = shape[d] ? rest / shape[d] : rest;
         size = shape[d] ? size / shape[d] : size;
     }
-    shape[*axis] = rig_size(rig, size + 1);
+    shape[*axis] = rig_size(rig, size < longest ? size + 1 : longest - 1);
     rig->scramble = rig_chance(rig, 50);
     rig_array *keys = rig_new(rig, "keys", rig_type(rig), rank, shape);
     fill_keys(rig, keys, (key_pattern)rig_below(rig, KEY_PATTERNS));
@@ -58,18 +58,21 @@ static int64_t random_slack(test_rig *rig, int64_t size) {
     return rig_chance(rig, 30) ? 1 + rig_size(rig, size < 3000 ? size : 3000) : 0;
 }
 
-/* What the forced strategy takes, which for some depends on local memory. */
-static int64_t largest_k(const test_rig *rig) {
+static bool is_forced(const test_rig *rig, const char *strategy) {
+    return rig->switches.strategy && strcmp(rig->switches.strategy, strategy) == 0;
+}
+
+/* The largest k or the longest row that the forced strategy takes, which for some depends on local
+ * memory. */
+static int64_t forced_limit(const test_rig *rig) {
     static const struct {
         const char *name;
         int64_t cramped, roomy;
-    } limits[] = {{"topk_best", 1, 1},
-                  {"topk_lanes", 8, 8},
-                  {"topk_cells", 16, 40},
-                  {"topk_funnel", 24, 160}};
-    const char *strategy = rig->switches.strategy;
-    for (size_t i = 0; strategy && i < sizeof limits / sizeof *limits; ++i)
-        if (strcmp(strategy, limits[i].name) == 0)
+    } limits[] = {{"topk_best", 1, 1},         {"topk_lanes", 8, 8},     {"topk_cells", 16, 40},
+                  {"topk_funnel", 24, 160},    {"sort_count", 150, 850}, {"sort_line", 60, 380},
+                  {"sort_split", 1000, 200000}};
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; ++i)
+        if (is_forced(rig, limits[i].name))
             return rig->switches.local_memory == 4096 ? limits[i].cramped : limits[i].roomy;
     return INT32_MAX;
 }
@@ -78,12 +81,12 @@ bool check_random_topk(test_rig *rig, int64_t size) {
     topk_case c = {0};
     topsel_topk_options_init(&c.options);
     int axis;
-    c.input = random_keys(rig, size, &axis);
+    c.input = random_keys(rig, size, INT32_MAX, &axis);
     topsel_tensor rows = rig_tensor(c.input);
     const int64_t n = rows.shape[axis];
     c.options.axis = rig_chance(rig, 50) ? axis : axis - rows.rank;
     c.options.pad = rig_chance(rig, 20);
-    const int64_t most_k = largest_k(rig);
+    const int64_t most_k = forced_limit(rig);
     c.options.k = rig_size(rig, c.options.pad ? n + 10 : n);
     c.options.k = c.options.k > most_k ? 1 + rig_below(rig, most_k) : c.options.k;
     c.options.largest = rig_chance(rig, 50);
@@ -120,19 +123,20 @@ static rig_array *random_offsets(test_rig *rig, int64_t n) {
 bool check_random_sort(test_rig *rig, int64_t size) {
     sort_case c = {0};
     topsel_sort_options_init(&c.options);
-    c.keys = random_keys(rig, size, &c.options.axis);
+    const int64_t longest = forced_limit(rig);
+    c.keys = random_keys(rig, size, longest, &c.options.axis);
     const host_array *keys = &c.keys->expected;
     const int64_t n = keys->shape[c.options.axis];
     c.options.descending = rig_chance(rig, 50);
     c.options.in_place = rig_chance(rig, 30);
     c.options.index_type = rig_index_type(rig);
-    c.slack = random_slack(rig, 10 * n);
+    c.slack = random_slack(rig, 10 * n < longest - n ? 10 * n : longest - n);
     if (rig_chance(rig, 50)) {
         const size_t payload_size = 1 + (size_t)rig_below(rig, 16);
         c.payload = rig_new_bytes(rig, "payload", payload_size, keys->rank, keys->shape);
     }
     c.no_indices = rig_chance(rig, 30);
-    if (rig_chance(rig, 35))
+    if (rig_chance(rig, 35) && !is_forced(rig, "sort_digits"))
         c.offsets = random_offsets(rig, n);
     return check_sort(rig, &c);
 }

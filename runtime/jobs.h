@@ -14,6 +14,8 @@ typedef struct {
     topsel_buffer buffers[TOPSEL_RANK_BUFFERS];
     uint64_t inner; /* rows that lie between neighbours along the axis */
     uint32_t item_words;
+    bool in_place;     /* a sort's outputs may overlap its inputs */
+    bool starts_early; /* its next kernel follows the last launch by itself */
     /* Top-k only. What must not change from run to run follows from the plan's sizes. */
     bool sorted;
     uint64_t planned_rows;

@@ -78,6 +78,20 @@ topsel_tiling_problem topsel_rank_problem(const topsel_rank_job *job) {
                                    .job = job};
 }
 
+static uint32_t never_fits(const topsel_tiling_problem *problem, const topsel_limits *limits,
+                           uint32_t chunk, uint32_t piece) {
+    (void)problem, (void)limits, (void)chunk, (void)piece;
+    return TOPSEL_NEVER_FITS;
+}
+
+topsel_tiling_problem topsel_rows_up_to(const topsel_rank_job *job, uint32_t longest) {
+    topsel_tiling_problem problem = topsel_rank_problem(job);
+    problem.outer = job->params.rows;
+    problem.inner = 1;
+    problem.local_bytes = problem.axis > longest ? never_fits : NULL;
+    return problem;
+}
+
 void topsel_seat_teams(topsel_rank_job *job, uint32_t group_size, uint32_t team) {
     topsel_rank_params *params = &job->params;
     params->group_rows = group_size / team;
@@ -99,7 +113,7 @@ topsel_status topsel_rank_launch(topsel_schedule *schedule, const topsel_rank_jo
         .groups = topsel_ceil_div64(job->params.rows, job->params.group_rows) * job->params.workers,
         .group_size = job->params.group_rows << job->params.team_shift,
         .local_bytes = local_bytes,
-        .starts_early = job->params.counted && topsel_starts_early(schedule),
+        .starts_early = (job->params.counted || job->starts_early) && topsel_starts_early(schedule),
         TOPSEL_LAUNCH_ARGUMENTS(job->params, job->buffers)};
     return topsel_schedule_launch(schedule, &launch);
 }

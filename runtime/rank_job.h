@@ -12,6 +12,9 @@ topsel_rank_job topsel_rank_job_of(const topsel_form *keys, int axis,
 /* The job's tensor, as the planner sees it. */
 topsel_tiling_problem topsel_rank_problem(const topsel_rank_job *job);
 
+/* For a strategy that takes its rows one by one, and none longer than this. */
+topsel_tiling_problem topsel_rows_up_to(const topsel_rank_job *job, uint32_t longest);
+
 /* A planner's chunk as a power of two, and no more than this run's tensor has use for. */
 uint32_t topsel_chunk_rows(const topsel_rank_job *job, uint32_t chunk);
 

@@ -142,6 +142,44 @@ enum {
     TOPSEL_SORT_DOUBLING_PERCENT = 45, /* of spare room, above which the capacity doubles */
     TOPSEL_SORT_CUTS_ITEMS = 8192,     /* for each compute unit, above which cuts have a launch */
 
+    TOPSEL_GROUP_LOCAL_BYTES = 1024, /* that a driver keeps for each resident group */
+    TOPSEL_LINE_LEAST_DEPTH = 8,
+    TOPSEL_TALLY_DEPTH = 32,
+    TOPSEL_BUCKET_LANE_PLACES = 2, /* that a work-item lists of a usual share */
+    TOPSEL_BUCKET_LEAST_LANES = 8,
+    TOPSEL_DIGITS_GROUP = 1024,
+    TOPSEL_COUNT_LEAST_PIECE = 8,
+    TOPSEL_COUNT_STRETCH = 32, /* that one work-item counts over, at the least */
+
+    TOPSEL_SPLIT_GROUP = 256,
+    TOPSEL_SPLIT_DRAW_GROUP = 128,
+    TOPSEL_SPLIT_LEAST_TILE = 1024,
+    TOPSEL_SPLIT_LEAST_SHARE = 6, /* of a bucket, in each tile */
+    TOPSEL_SPLIT_GOOD_SHARE = 20,
+    TOPSEL_SPLIT_GOOD_RUN = 100, /* that a tile scatters to each part */
+    TOPSEL_SPLIT_LEAST_SPACING = 40,
+    TOPSEL_SPLIT_FEWEST_SAMPLES = 16, /* for each bucket */
+    TOPSEL_SPLIT_MOST_SAMPLES = 160,
+    TOPSEL_SPLIT_PART_SAMPLES = 4096,
+    TOPSEL_SPLIT_MARGIN_TENTHS = 45, /* a bucket's spare room, in deviations of its size */
+
+    /* The costs of the sorts of tensors, for each element unless they are a row's or a wait. */
+    TOPSEL_STRIDED_COST = 250,
+    TOPSEL_STAGED_COST = 70,
+    TOPSEL_DEAL_COST = 32,
+    TOPSEL_DEAL_WAIT_COST = 70000,
+    TOPSEL_LINE_LEAST_PLACES = 512,
+    TOPSEL_LINE_ROW_COST = 20000,
+    TOPSEL_COUNT_READ_COST = 20,
+    TOPSEL_COUNT_PAIR_TENTHS = 25,
+    TOPSEL_COUNT_GROUP_COST = 20000,
+    TOPSEL_SCATTERED_COST = 130,
+    TOPSEL_SCATTER_WAIT_COST = 1200000,
+    TOPSEL_DIGITS_ROW_COST = 1000000,
+    TOPSEL_SPLIT_COST = 320,
+    TOPSEL_SPLIT_ROW_COST = 300000,
+    TOPSEL_SPLIT_WAIT_COST = 1600000,
+
     TOPSEL_GATHER_GROUP = 256,
     TOPSEL_GATHER_IDLE_SCRAPS = 1024, /* for each compute unit, up to which a work-item has one */
 

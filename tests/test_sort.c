@@ -1,3 +1,4 @@
+#include "spy.h"
 #include "suite.h"
 
 static sort_case sort_of(rig_array *keys) {
@@ -90,7 +91,35 @@ static void an_in_place_sort_may_overlap_its_input_anyhow(void **state) {
     }
 }
 
-TEST_GROUP(sort, device_test(an_in_place_sort_may_overlap_its_input_anyhow),
+/* In this little local memory, these rows are scattered into parts before their tiles are split. */
+static void rows_in_parts_sort_with_any_keys_segments_and_payload(void **state) {
+    (void)state;
+    skip_if_small();
+    for (int draw = 0; draw < 24; ++draw) {
+        rig_start(rig, (uint64_t)draw);
+        rig->switches.strategy = "sort_split";
+        rig->switches.local_memory = 8192;
+        const int64_t n = 30000 + rig_below(rig, 10000);
+        sort_case c = sort_of(rig_new(rig, "keys", rig_type(rig), RIG_SHAPE(1 + draw % 2, n)));
+        fill_keys(rig, c.keys, (key_pattern)(draw % KEY_PATTERNS));
+        c.options.descending = rig_chance(rig, 50);
+        c.options.in_place = rig_chance(rig, 40);
+        if (rig_chance(rig, 50))
+            c.payload = rig_new_bytes(rig, "payload", 4 + 4 * (size_t)rig_below(rig, 2),
+                                      RIG_SHAPE(1 + draw % 2, n));
+        if (rig_chance(rig, 40))
+            c.offsets = array_of("offsets", TOPSEL_I32, 0,
+                                 VALUES(700, 705, 705, 900, 5000, 5001, 24000, 24100, 29000));
+        spy_enter(rig->context);
+        const bool right = check_sort(rig, &c);
+        spy_leave(rig->context);
+        assert_check(right);
+        assert_true(spy_found("topsel_sort_tally"));
+    }
+}
+
+TEST_GROUP(sort, device_test(rows_in_parts_sort_with_any_keys_segments_and_payload),
+           device_test(an_in_place_sort_may_overlap_its_input_anyhow),
            device_test(the_two_zeros_tie_and_keep_their_signs), device_test(an_empty_tensor_sorts),
            device_test(there_may_be_more_than_65535_rows),
            device_test(gaps_are_copied_and_offsets_are_clamped),

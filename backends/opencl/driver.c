@@ -67,6 +67,7 @@ topsel_status topsel_opencl_describe(cl_device_id device, topsel_device_record *
     info->max_group_size = (uint32_t)(group_size < item_sizes[0] ? group_size : item_sizes[0]);
     info->capabilities =
         topsel_opencl_quirks_of(device)->capabilities |
+        (info->is_gpu ? 0 : TOPSEL_CAPABILITY_SERIAL) |
         (arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? TOPSEL_CAPABILITY_EXACT_DIVIDE : 0);
     return TOPSEL_OK;
 }

@@ -51,7 +51,8 @@ TOPSEL_API const char *topsel_version(void);
 typedef enum topsel_capability {
     TOPSEL_CAPABILITY_SHUFFLE = 1,      /* register exchange among 32 work-items */
     TOPSEL_CAPABILITY_EXACT_DIVIDE = 2, /* correctly rounded division and square root */
-    TOPSEL_CAPABILITY_EARLY_START = 4   /* a launch can start while the one before it ends */
+    TOPSEL_CAPABILITY_EARLY_START = 4,  /* a launch can start while the one before it ends */
+    TOPSEL_CAPABILITY_SERIAL = 8        /* a lone work-item runs at full speed, as on a CPU */
 } topsel_capability;
 
 /* Owned by the library, and valid for the life of the process (or of an adopted context). */

@@ -1,49 +1,10 @@
 /* Merge sort: tiles as long as a group can hold, then a level or two of merges of many runs. */
+#include "relay.h"
 #include "select.h"
 #include "sort_levels.h"
 
 /* Where a level leaves its rows: the job's outputs, or a twin of the job with others. */
 typedef const topsel_rank_job *target;
-
-static void copy_tensor(topsel_rank_job *to, int as, const topsel_rank_job *from, int tensor) {
-    to->buffers[as] = from->buffers[tensor];
-    to->params.walk[as] = from->params.walk[tensor];
-    for (uint32_t d = 0; d + 1 < from->params.dims; ++d)
-        to->params.stride[d][as] = from->params.stride[d][tensor];
-}
-
-static void aim(topsel_rank_job *job, target at, bool last) {
-    copy_tensor(job, TOPSEL_RANK_KEYS_OUT, at, TOPSEL_RANK_KEYS_OUT);
-    copy_tensor(job, TOPSEL_RANK_PAYLOAD_OUT, at, TOPSEL_RANK_PAYLOAD_OUT);
-    job->buffers[TOPSEL_RANK_ITEMS] = at->buffers[TOPSEL_RANK_ITEMS];
-    job->params.room = job->params.length;
-    job->params.to_items = last ? at->params.to_items : !job->params.by_columns;
-    job->params.keep = last ? at->params.keep : job->params.length;
-    job->params.index_bytes = last ? at->params.index_bytes : 0;
-}
-
-static void read_what_was_written(topsel_rank_job *job) {
-    job->params.spacing = 1;
-    if (job->params.by_columns) {
-        copy_tensor(job, TOPSEL_RANK_KEYS, job, TOPSEL_RANK_KEYS_OUT);
-        copy_tensor(job, TOPSEL_RANK_PAYLOAD, job, TOPSEL_RANK_PAYLOAD_OUT);
-    } else {
-        job->buffers[TOPSEL_RANK_SPARE] = job->buffers[TOPSEL_RANK_ITEMS];
-        job->params.listed = job->params.room;
-        job->params.from_items = true;
-    }
-}
-
-/* Takes `row_bytes` for each row from the front of `scratch`. */
-static topsel_status take(topsel_buffer *scratch, const topsel_rank_job *job, uint64_t row_bytes,
-                          topsel_buffer *part) {
-    const uint64_t bytes = job->params.rows * row_bytes;
-    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, bytes <= scratch->size, "a merge's scratch is too small");
-    *part = (topsel_buffer){scratch->handle, scratch->offset, bytes};
-    scratch->offset += bytes;
-    scratch->size -= bytes;
-    return TOPSEL_OK;
-}
 
 /* Groups for each row, out of those that could be busy. */
 static uint32_t workers(const topsel_rank_job *job, const topsel_limits *limits, uint32_t tiles) {
@@ -58,7 +19,7 @@ static topsel_status sort_tiles(topsel_schedule *schedule, topsel_rank_job *job,
     const uint32_t bytes = topsel_seat_hands(job, schedule->limits, job->params.counted ? 0 : chunk,
                                              tile, 1, &topsel_sort_hands);
     TOPSEL_TRY(topsel_rank_launch(schedule, job, &topsel_kernel_sort_tiles, 0, bytes));
-    read_what_was_written(job);
+    topsel_read_back(job);
     job->params.run = tile;
     job->params.done_by_tile = job->params.thinning > 1 ? job->params.done_by_tile : tile;
     return TOPSEL_OK;
@@ -74,7 +35,8 @@ static topsel_status find_cuts(topsel_schedule *schedule, topsel_rank_job *job,
         params->rows * params->length <= (uint64_t)limits->compute_units * TOPSEL_SORT_CUTS_ITEMS)
         return TOPSEL_OK;
     const uint32_t cuts = params->buckets * params->ways;
-    TOPSEL_TRY(take(&scratch, job, 4 * (uint64_t)cuts, &job->buffers[TOPSEL_RANK_TALLIES]));
+    TOPSEL_TRY(topsel_take_scratch(schedule, &scratch, job, 4 * (uint64_t)cuts,
+                                   &job->buffers[TOPSEL_RANK_TALLIES]));
     const uint32_t group_size =
         topsel_group_size(limits, TOPSEL_MIN(cuts, (uint32_t)TOPSEL_USUAL_GROUP));
     topsel_seat_teams(job, group_size, group_size);
@@ -103,11 +65,13 @@ static topsel_status sort_samples(topsel_schedule *schedule, topsel_rank_job *jo
                                           ? before
                                           : topsel_levels_for(&samples, schedule->limits, 1);
     const uint64_t list_bytes = (uint64_t)params->length * job->item_words * 8;
-    TOPSEL_TRY(take(scratch, job, list_bytes, &samples.buffers[TOPSEL_RANK_ITEMS]));
+    TOPSEL_TRY(topsel_take_scratch(schedule, scratch, job, list_bytes,
+                                   &samples.buffers[TOPSEL_RANK_ITEMS]));
     job->buffers[TOPSEL_RANK_BOUNDS] = samples.buffers[TOPSEL_RANK_ITEMS];
     topsel_buffer rest = *scratch;
     topsel_rank_job spare = samples;
-    TOPSEL_TRY(take(&rest, job, levels.merges ? list_bytes : 0, &spare.buffers[TOPSEL_RANK_ITEMS]));
+    TOPSEL_TRY(topsel_take_scratch(schedule, &rest, job, levels.merges ? list_bytes : 0,
+                                   &spare.buffers[TOPSEL_RANK_ITEMS]));
     return sort_levels(schedule, samples, 1, levels, (target[]){&spare, &samples}, &samples, rest);
 }
 
@@ -118,7 +82,7 @@ static topsel_status sort_levels(topsel_schedule *schedule, topsel_rank_job job,
                                  topsel_buffer scratch) {
     for (uint32_t level = 0; level <= levels.merges; ++level) {
         const uint32_t left = levels.merges - level;
-        aim(&job, left ? targets[(left - 1) % 2] : last, !left);
+        topsel_aim(&job, left ? targets[(left - 1) % 2] : last, !left);
         if (level == 0) {
             TOPSEL_TRY(sort_tiles(schedule, &job, chunk, levels.tile));
             continue;
@@ -135,38 +99,21 @@ static topsel_status sort_levels(topsel_schedule *schedule, topsel_rank_job job,
         const uint32_t bytes = topsel_seat_hands(&job, schedule->limits, 0, capacity,
                                                  2 * job.params.ways, &topsel_sort_hands);
         TOPSEL_TRY(topsel_rank_launch(schedule, &job, &topsel_kernel_sort_merge, 0, bytes));
-        read_what_was_written(&job);
+        topsel_read_back(&job);
         job.params.run = job.params.span;
     }
     return TOPSEL_OK;
 }
 
-/* Has the job write this tensor to the workspace, row after row. */
-static topsel_status write_column(topsel_schedule *schedule, topsel_rank_job *job, int tensor,
-                                  uint32_t bytes) {
-    topsel_rank_params *params = &job->params;
-    int64_t stride = (int64_t)params->length * bytes;
-    for (uint32_t d = 0; d + 1 < params->dims; stride *= (int64_t)params->size[d++])
-        params->stride[d][tensor] = stride;
-    params->walk[tensor] = (topsel_walk){bytes, stride};
-    return topsel_schedule_slice(schedule, params->rows, (uint64_t)params->length * bytes,
-                                 &job->buffers[tensor]);
-}
-
 static topsel_status write_workspace(topsel_schedule *schedule, topsel_rank_job *job) {
-    if (!job->params.by_columns)
-        return topsel_write_list(schedule, job, job->params.length);
-    TOPSEL_TRY(write_column(schedule, job, TOPSEL_RANK_KEYS_OUT, job->params.key_bytes));
-    return write_column(schedule, job, TOPSEL_RANK_PAYLOAD_OUT, job->params.payload_bytes);
+    return job->params.by_columns ? topsel_spare_columns(schedule, NULL, job)
+                                  : topsel_write_list(schedule, job, job->params.length);
 }
 
 /* The outputs, or the list that was given, serve as one of the two targets. */
 static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {
-    topsel_rank_job job = *(const topsel_rank_job *)any;
-    topsel_rank_params *params = &job.params;
-    params->spacing = params->thinning = 1;
-    params->listed = params->length;
-    job.buffers[TOPSEL_RANK_SPARE] = job.buffers[TOPSEL_RANK_ITEMS];
+    topsel_rank_job job = topsel_begin_sort(any);
+    const topsel_rank_params *params = &job.params;
     const uint32_t chunk = topsel_chunk_rows(&job, tiling->chunk);
     const topsel_sort_levels levels =
         topsel_levels_for(&job, schedule->limits, topsel_ceil_pow2(tiling->chunk));
@@ -181,7 +128,7 @@ static topsel_status run(topsel_schedule *schedule, const void *any, const topse
                                      topsel_merge_scratch(&job, schedule->limits), &scratch));
     /* Otherwise the first level would write the outputs while others still read the inputs. */
     if (params->tangled && levels.merges % 2 == 0) {
-        aim(&job, &first, false);
+        topsel_aim(&job, &first, false);
         TOPSEL_TRY(sort_tiles(schedule, &job, chunk, levels.tile));
     }
     return sort_levels(schedule, job, chunk, levels, (target[]){&first, &second}, &last, scratch);
@@ -201,5 +148,13 @@ static topsel_tiling_problem problem(const void *job, const topsel_limits *limit
     return result;
 }
 
-const topsel_strategy topsel_sort_merge = {
-    .name = "sort_merge", .task = TOPSEL_TASK_SORT, .problem = problem, .schedule = run};
+static double cost(const void *job, const topsel_tiling *tiling, const topsel_limits *limits) {
+    (void)tiling;
+    return topsel_sort_cost(job, limits, ((const topsel_rank_job *)job)->params.length);
+}
+
+const topsel_strategy topsel_sort_merge = {.name = "sort_merge",
+                                           .task = TOPSEL_TASK_SORT,
+                                           .problem = problem,
+                                           .cost = cost,
+                                           .schedule = run};

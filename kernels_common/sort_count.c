@@ -1,0 +1,101 @@
+/* Sorts a short row in one launch of many groups. Each reads the whole row, and finds the places of
+ * a few elements by counting those that come before them. */
+#include "hand.h"
+#include "sample.h"
+#include "segments.h"
+
+TOPSEL_FUNC void topsel_read_items(const topsel_rank_params *params,
+                                   const topsel_rank_buffers *buffers, const topsel_slice *slice,
+                                   TOPSEL_LOCAL topsel_item *items) {
+    topsel_hand hand;
+    TOPSEL_NO_UNROLL
+    for (uint32_t first = TOPSEL_LOCAL_ID; first < params->length;
+         first += TOPSEL_HAND * TOPSEL_GROUP_SIZE) {
+        hand.count = topsel_ceil_div(params->length - first, TOPSEL_GROUP_SIZE);
+        TOPSEL_ALL_OF_HAND (i)
+            hand.place[i] = TOPSEL_MIN(first + i * TOPSEL_GROUP_SIZE, params->length - 1);
+        topsel_fetch_hand(params, buffers, slice, &hand);
+        TOPSEL_EACH_IN_HAND (&hand, i)
+            if (i < hand.count)
+                items[hand.place[i]] = hand.item[i];
+    }
+}
+
+/* Moves an element of a tensor, whatever its size and alignment. */
+TOPSEL_FUNC void topsel_move_element(topsel_pointer to, topsel_pointer from, uint32_t bytes) {
+    const uint32_t mixed = (uint32_t)(size_t)to | (uint32_t)(size_t)from | bytes | 8;
+    const uint32_t unit = mixed & (0U - mixed);
+    TOPSEL_NO_UNROLL
+    for (uint32_t done = 0; done < bytes; done += unit)
+        topsel_store(to + done, unit, topsel_load(from + done, unit));
+}
+
+TOPSEL_FUNC void topsel_move_columns(const topsel_rank_params *params,
+                                     const topsel_rank_buffers *buffers, const topsel_row *row,
+                                     uint32_t place, topsel_item item) {
+    const uint32_t position = topsel_item_position(item);
+    const topsel_pointer value =
+        topsel_element(params, buffers, row, TOPSEL_RANK_PAYLOAD_OUT, place);
+    topsel_store(topsel_element(params, buffers, row, TOPSEL_RANK_KEYS_OUT, place),
+                 params->key_bytes, topsel_item_key(params, buffers, row, item));
+    const topsel_pointer from = topsel_element(params, buffers, row, TOPSEL_RANK_PAYLOAD, position);
+    if (params->index_bytes)
+        topsel_store(value, params->index_bytes,
+                     buffers->at[TOPSEL_RANK_PAYLOAD] ? *TOPSEL_AS(uint32_t, from) : position);
+    else
+        topsel_move_element(value, from, params->payload_bytes);
+}
+
+/* A group places `piece` elements, a power of two. Work-items that are that far apart count for the
+ * same one, each over a stretch of its segment. */
+TOPSEL_KERNEL void topsel_sort_count(TOPSEL_RANK_ARGUMENTS) {
+    const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
+    TOPSEL_LOCAL uint32_t *places = TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA);
+    TOPSEL_LOCAL topsel_item *items = TOPSEL_AS_LOCAL(topsel_item, places + params.piece);
+    const uint32_t own = TOPSEL_LOCAL_ID & (params.piece - 1);
+    const uint32_t piece_shift = topsel_ceil_log2(params.piece);
+    topsel_follow_last_launch();
+    const topsel_slice slice = topsel_open_slice(&params, &buffers);
+    const uint32_t position = TOPSEL_MIN(slice.seat.worker * params.piece + own, params.length - 1);
+    const bool delivers = slice.seat.worker * params.piece + TOPSEL_LOCAL_ID == position &&
+                          TOPSEL_LOCAL_ID < params.piece;
+    if (TOPSEL_LOCAL_ID < params.piece)
+        places[own] = 0;
+    if (delivers && buffers.at[TOPSEL_RANK_PAYLOAD])
+        topsel_prefetch(
+            topsel_element(&params, &buffers, &slice.row, TOPSEL_RANK_PAYLOAD, position));
+    topsel_read_items(&params, &buffers, &slice, items);
+    topsel_range segment = {0, params.length};
+    if (params.offset_count)
+        segment =
+            topsel_segment_part(&params, &buffers, position, topsel_all_segments(&params), segment);
+    topsel_barrier();
+    const uint32_t stretch =
+        ((segment.end - segment.begin - 1) >> (params.team_shift - piece_shift)) + 1;
+    const uint32_t begin =
+        TOPSEL_MIN(segment.begin + (TOPSEL_LOCAL_ID >> piece_shift) * stretch, segment.end);
+    const topsel_item item = items[position];
+    topsel_atomic_add(
+        &places[own],
+        topsel_count_better(items + begin, TOPSEL_MIN(stretch, segment.end - begin), item));
+    topsel_barrier();
+    const uint32_t place = segment.begin + places[own];
+    if (delivers && params.by_columns)
+        topsel_move_columns(&params, &buffers, &slice.row, place, item);
+    else if (delivers && place < params.keep)
+        topsel_deliver(&params, &buffers, &slice, place, item);
+}
+
+/* Copies a key from each stretch of `spacing` to KEYS_OUT. */
+TOPSEL_KERNEL void topsel_sort_draw(TOPSEL_RANK_ARGUMENTS) {
+    const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
+    const topsel_seat seat = topsel_take_seat(&params);
+    const topsel_row row = topsel_find_row(&params, seat.index);
+    const uint32_t sample = seat.worker * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
+    const uint32_t place =
+        TOPSEL_MIN(topsel_sample_place(params.spacing, 0, sample), params.length - 1);
+    topsel_follow_last_launch();
+    if (sample < params.sample_pitch)
+        topsel_store(topsel_element(&params, &buffers, &row, TOPSEL_RANK_KEYS_OUT, sample),
+                     params.key_bytes, topsel_load_key(&params, &buffers, &row, place));
+}
