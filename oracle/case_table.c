@@ -17,10 +17,9 @@ static bool run_cases(test_rig *rig, const random_check *row, uint64_t seed, int
         rig_start(rig, each * 0x10001);
         rig->switches.local_memory = local_limits[each % 5];
         if (!row->check(rig, row->usual_size / shrink + 10)) {
-            const size_t used = strlen(rig->failure);
-            snprintf(rig->failure + used, sizeof rig->failure - used, " (%s, seed %" PRIu64 ")",
-                     rig->switches.strategy, each);
-            return false;
+            char name[64];
+            snprintf(name, sizeof name, "%s, seed %" PRIu64, rig->switches.strategy, each);
+            return rig_blame(rig, name);
         }
     }
     return true;

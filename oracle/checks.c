@@ -64,10 +64,8 @@ bool check_topk(test_rig *rig, topk_case *c) {
     args.indices = c->indices->data;
     args.shape = c->slack ? c->input->expected.shape : NULL;
     args.k = c->slack ? &c->options.k : NULL;
-    topsel_buffer workspace;
     if (!rig_ok(rig, topsel_topk_plan(rig->context, &options, &rig->plan)) ||
-        !rig_upload(rig, &workspace) ||
-        !rig_ok(rig, topsel_topk_run(rig->plan, &args, workspace, NULL)))
+        !rig_run(rig, (rig_call){.topk = &args}))
         return false;
     options.axis = axis;
     oracle_topk(&options, &(oracle_topk_arrays){rig_host(c->input), rig_host(c->lengths),
@@ -119,10 +117,8 @@ bool check_sort(test_rig *rig, sort_case *c) {
     args.indices = rig_data(c->indices);
     args.shape = c->slack ? c->keys->expected.shape : NULL;
     args.segments = c->slack ? &segments : NULL;
-    topsel_buffer workspace;
     if (!rig_ok(rig, topsel_sort_plan(rig->context, &options, &rig->plan)) ||
-        !rig_upload(rig, &workspace) ||
-        !rig_ok(rig, topsel_sort_run(rig->plan, &args, workspace, NULL)))
+        !rig_run(rig, (rig_call){.sort = &args}))
         return false;
     options.axis = axis;
     oracle_sort(&options, &(oracle_sort_arrays){rig_host(c->keys), rig_host(c->payload),
@@ -160,10 +156,8 @@ bool check_gather(test_rig *rig, rig_array *indices, rig_array *const *tables, i
         args.picks = &picked[1];
         args.rows = rows;
     }
-    topsel_buffer workspace;
     if (!rig_ok(rig, topsel_gather_plan(rig->context, &options, &rig->plan)) ||
-        !rig_upload(rig, &workspace) ||
-        !rig_ok(rig, topsel_gather_run(rig->plan, &args, workspace, NULL)))
+        !rig_run(rig, (rig_call){.gather = &args}))
         return false;
     for (int i = 0; i < table_count; ++i)
         oracle_gather(rig_host(tables[i]), rig_host(indices), rig_host(results[i]));
@@ -208,10 +202,8 @@ bool check_nms(test_rig *rig, nms_case *c) {
         args.max_out = &max_out;
         args.overlap = options.stage.group_overlaps ? NULL : &c->options.stage.overlap;
     }
-    topsel_buffer workspace;
     if (!rig_ok(rig, topsel_nms_plan(rig->context, &options, &rig->plan)) ||
-        !rig_upload(rig, &workspace) ||
-        !rig_ok(rig, topsel_nms_run(rig->plan, &args, workspace, NULL)))
+        !rig_run(rig, (rig_call){.nms = &args}))
         return false;
     if (c->no_oracle)
         return rig_download(rig);
@@ -232,10 +224,8 @@ bool check_iou(test_rig *rig, rig_array *a, rig_array *b, int64_t slack, rig_arr
                                         loosened(b, slack, 1), rig->switches};
     const topsel_iou_args args = {sizeof args,  a->data,          b->data,
                                   (*iou)->data, slack ? n : NULL, slack ? m : NULL};
-    topsel_buffer workspace;
     if (!rig_ok(rig, topsel_iou_plan(rig->context, &options, &rig->plan)) ||
-        !rig_upload(rig, &workspace) ||
-        !rig_ok(rig, topsel_iou_run(rig->plan, &args, workspace, NULL)))
+        !rig_run(rig, (rig_call){.iou = &args}))
         return false;
     oracle_iou(rig_host(a), rig_host(b), rig_host(*iou));
     return finish(rig);
@@ -299,7 +289,7 @@ bool check_head(test_rig *rig, head_case *c) {
         c->head.threshold = 0.9F;
         c->head.stages[0].overlap = c->head.stages[1].overlap = 1;
     }
-    topsel_buffer buffers[RIG_MAX_ARRAYS], workspace;
+    topsel_buffer buffers[RIG_MAX_ARRAYS];
     const uint8_t *memory[RIG_MAX_ARRAYS];
     for (int i = 0; i < c->tensor_count; ++i) {
         buffers[i] = c->arrays[i]->data.buffer;
@@ -317,9 +307,7 @@ bool check_head(test_rig *rig, head_case *c) {
     }
     if (!rig_ok(rig, (c->decode_only ? topsel_decode_plan
                                      : topsel_detect_plan)(rig->context, &c->head, &rig->plan)) ||
-        !rig_upload(rig, &workspace) ||
-        !rig_ok(rig, (c->decode_only ? topsel_decode_run : topsel_detect_run)(rig->plan, &args,
-                                                                              workspace, NULL)))
+        !rig_run(rig, c->decode_only ? (rig_call){.decode = &args} : (rig_call){.detect = &args}))
         return false;
     oracle_results results = {rig_host(c->boxes),
                               rig_host(c->scores),

@@ -1,7 +1,7 @@
 # The naive oracle, and the cases that compare a device with it. It uses only the public API.
-oracle = static_library('oracle', 'array.c', 'case_table.c', 'checks.c', 'oracle_boxes.c',
-                        'oracle_head.c', 'oracle_rank.c', 'random_boxes.c', 'random_head.c',
-                        'random_rank.c', 'rig.c',
+oracle = static_library('oracle', 'array.c', 'case_table.c', 'checks.c', 'fixed_cases.c',
+                        'oracle_boxes.c', 'oracle_head.c', 'oracle_rank.c', 'random_boxes.c',
+                        'random_head.c', 'random_rank.c', 'rig.c',
                         include_directories: private_include,
                         build_by_default: false)
 oracle_dep = declare_dependency(link_with: oracle, include_directories: '.', dependencies: libm)

@@ -20,6 +20,7 @@ void rig_start(test_rig *rig, uint64_t seed) {
     rig->random = seed;
     rig->scramble = false;
     rig->failure[0] = '\0';
+    rig->status = TOPSEL_OK;
 }
 
 /* SplitMix64. */
@@ -73,7 +74,14 @@ bool rig_fail(test_rig *rig, const char *format, ...) {
     return false;
 }
 
+bool rig_blame(test_rig *rig, const char *name) {
+    const size_t used = strlen(rig->failure);
+    snprintf(rig->failure + used, sizeof rig->failure - used, " (%s)", name);
+    return false;
+}
+
 bool rig_ok(test_rig *rig, topsel_status status) {
+    rig->status = rig->failure[0] ? rig->status : status;
     return status == TOPSEL_OK ? !rig->failure[0]
                                : rig_fail(rig, "status %d: %s", status, topsel_last_error());
 }
@@ -173,6 +181,29 @@ bool rig_upload(test_rig *rig, topsel_buffer *workspace) {
                                  array->block.size, NULL));
     }
     return !rig->failure[0];
+}
+
+topsel_status rig_enqueue(const topsel_plan *plan, const rig_call *call,
+                          const topsel_stream *stream) {
+    if (call->topk)
+        return topsel_topk_run(plan, call->topk, call->workspace, stream);
+    if (call->sort)
+        return topsel_sort_run(plan, call->sort, call->workspace, stream);
+    if (call->gather)
+        return topsel_gather_run(plan, call->gather, call->workspace, stream);
+    if (call->nms)
+        return topsel_nms_run(plan, call->nms, call->workspace, stream);
+    if (call->iou)
+        return topsel_iou_run(plan, call->iou, call->workspace, stream);
+    if (call->decode)
+        return topsel_decode_run(plan, call->decode, call->workspace, stream);
+    return topsel_detect_run(plan, call->detect, call->workspace, stream);
+}
+
+bool rig_run(test_rig *rig, rig_call call) {
+    if (!rig_upload(rig, &call.workspace))
+        return false;
+    return rig->runner ? rig->runner(rig, &call) : rig_ok(rig, rig_enqueue(rig->plan, &call, NULL));
 }
 
 bool rig_download(test_rig *rig) {

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-suite_settings settings = {.seed = 1, .cases = 150};
+suite_settings settings = {.seed = 1, .cases = 150, .runs = 2000};
 static test_rig shared_rig;
 test_rig *const rig = &shared_rig;
 static topsel_switches switches;
@@ -23,6 +23,7 @@ int start_rig(void **state) {
     }
     rig_start(rig, settings.seed);
     rig->switches = switches;
+    rig->runner = NULL;
     return 0;
 }
 
@@ -42,10 +43,13 @@ void assert_found(const rig_array *array, int64_t count, const double *values) {
 }
 
 static bool parse_options(int argc, char **argv) {
-    static const struct option options[] = {
-        {"baseline", no_argument, NULL, 'b'},    {"small", no_argument, NULL, 'm'},
-        {"only", required_argument, NULL, 'o'},  {"seed", required_argument, NULL, 's'},
-        {"cases", required_argument, NULL, 'c'}, {0}};
+    static const struct option options[] = {{"baseline", no_argument, NULL, 'b'},
+                                            {"small", no_argument, NULL, 'm'},
+                                            {"only", required_argument, NULL, 'o'},
+                                            {"seed", required_argument, NULL, 's'},
+                                            {"cases", required_argument, NULL, 'c'},
+                                            {"runs", required_argument, NULL, 'r'},
+                                            {0}};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         if (option == 'b')
             switches = (topsel_switches){.max_group_size = 64, .capabilities_off = ~0U};
@@ -57,6 +61,8 @@ static bool parse_options(int argc, char **argv) {
             settings.seed = strtoull(optarg, NULL, 10);
         else if (option == 'c')
             settings.cases = (int)strtol(optarg, NULL, 10);
+        else if (option == 'r')
+            settings.runs = strtoll(optarg, NULL, 10);
         else
             return false;
     }
@@ -83,9 +89,10 @@ int main(int argc, char **argv) {
     if (ran && ran >= argc - optind)
         return failures != 0;
     fputs("usage: topsel-tests [--baseline] [--small] [--only TEST] [--seed N] [--cases N] "
-          "[group ...]\n"
+          "[--runs N] [group ...]\n"
           "  --baseline  every capability off, and groups of 64\n"
-          "  --small     small shapes only\n",
+          "  --small     small shapes only\n"
+          "  --runs      how many the soak test makes\n",
           stderr);
     return 2;
 }

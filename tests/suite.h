@@ -14,8 +14,9 @@
 
 typedef struct {
     uint64_t seed;
-    int cases;  /* random ones for each strategy */
-    bool small; /* for tools that run kernels slowly */
+    int cases;    /* random ones for each strategy */
+    int64_t runs; /* of the soak test */
+    bool small;   /* for tools that run kernels slowly */
 } suite_settings;
 
 extern suite_settings settings;
@@ -72,7 +73,7 @@ void assert_found(const rig_array *array, int64_t count, const double *values);
 #define TEST_GROUPS(f)                                                                             \
         f(planner) f(bounds) f(footprint) f(maths) f(overlap) f(cache) f(collectives) f(strategies)    \
     f(topk) f(sort) f(overflow) f(nms) f(detect) f(recorded) f(errors) f(runtime) f(profile)       \
-    f(cuda) f(opencl)
+    f(cuda) f(opencl) f(digest) f(garbage) f(threads) f(soak)
 // clang-format on
 
 #define DECLARE_GROUP(name) int run_##name##_tests(void);

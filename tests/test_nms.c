@@ -1,4 +1,4 @@
-#include "each_nms.h"
+#include "each_strategy.h"
 
 /* Scores fall, unless the test replaces them. */
 static nms_case nms_of(rig_array *boxes) {

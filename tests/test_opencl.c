@@ -1,4 +1,5 @@
 /* topsel inside a program that has its own OpenCL context, queue and events. */
+#include "fixed_cases.h"
 #include "suite.h"
 
 #include "context.h"
@@ -54,8 +55,8 @@ static void sort_on(cl_context owner, cl_command_queue queue) {
     topsel_plan_destroy(plan);
 }
 
-static void a_run_waits_for_events_and_signals_one(void **state) {
-    (void)state;
+/* In order, and then out of order if the device can be. */
+static void on_each_queue(void (*check)(cl_context owner, cl_command_queue queue)) {
     if (rig->context->device.backend != &topsel_opencl_backend)
         skip();
     cl_device_id device = rig->context->device.native.pointer;
@@ -67,10 +68,33 @@ static void a_run_waits_for_events_and_signals_one(void **state) {
         cl_command_queue queue = clCreateCommandQueue(
             owner, device, unordered ? supported & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0,
             NULL);
-        sort_on(owner, queue);
+        check(owner, queue);
         assert_int_equal(clReleaseCommandQueue(queue), CL_SUCCESS);
     }
     assert_int_equal(clReleaseContext(owner), CL_SUCCESS);
 }
 
-TEST_GROUP(opencl, device_test(a_run_waits_for_events_and_signals_one))
+static void a_run_waits_for_events_and_signals_one(void **state) {
+    (void)state;
+    on_each_queue(sort_on);
+}
+
+static void run_chains_on(cl_context owner, cl_command_queue queue) {
+    (void)owner;
+    static test_rig own;
+    own.switches = rig->switches;
+    assert_ok(topsel_opencl_adopt(queue, NULL, &own.context));
+    if (!check_fixed_case(&own, "pointpillars-openpcdet") ||
+        !check_fixed_case(&own, "top-k with ties"))
+        fail_msg("%s", own.failure);
+    rig_start(&own, 0);
+    topsel_context_destroy(own.context);
+}
+
+static void launches_keep_their_order_on_any_queue(void **state) {
+    (void)state;
+    on_each_queue(run_chains_on);
+}
+
+TEST_GROUP(opencl, device_test(a_run_waits_for_events_and_signals_one),
+           device_test(launches_keep_their_order_on_any_queue))

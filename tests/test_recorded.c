@@ -1,7 +1,7 @@
 /* Real networks' outputs, from the folder that TOPSEL_TEST_DATA names. Each result must match its
  * expected file, and also equal the oracle's bytes, which makes it the same on every device. */
 #include "chain.h"
-#include "each_nms.h"
+#include "each_strategy.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 /* Devices, contexts, memory, logs and plans. */
+#include "fixed_cases.h"
 #include "suite.h"
 
 #include "context.h"
@@ -117,6 +118,25 @@ static void a_kernel_with_lower_limits_makes_the_plan_start_again(void **state) 
     assert_true(good && lowered);
 }
 
+static bool run_in_wrapped_workspace(test_rig *own, const rig_call *call) {
+    rig_call moved = *call;
+    uint8_t *host = must_allocate(call->workspace.size + 1, 1);
+    const bool good =
+        rig_ok(own, topsel_wrap(own->context, host + 1, call->workspace.size, &moved.workspace)) &&
+        rig_ok(own, rig_enqueue(own->plan, &moved, NULL)) &&
+        rig_ok(own, topsel_wait(own->context, NULL));
+    topsel_free(own->context, moved.workspace);
+    free(host);
+    return good;
+}
+
+static void a_wrapped_workspace_may_have_any_address(void **state) {
+    (void)state;
+    rig->runner = run_in_wrapped_workspace;
+    assert_check(check_fixed_case(rig, "pointpillars-openpcdet"));
+    assert_check(check_fixed_case(rig, "top-k with ties"));
+}
+
 static void wrapped_host_memory_is_read_and_written(void **state) {
     (void)state;
     int32_t *host = must_allocate(9, sizeof *host), *keys = host + 1;
@@ -141,43 +161,6 @@ static void wrapped_host_memory_is_read_and_written(void **state) {
     topsel_free(rig->context, workspace);
     topsel_free(rig->context, buffer);
     free(host);
-}
-
-typedef struct {
-    pthread_t thread;
-    topsel_topk_args args;
-    topsel_buffer workspace;
-    topsel_status status;
-} worker;
-
-static void *run_often(void *any) {
-    worker *self = any;
-    for (int i = 0; i < 20 && self->status == TOPSEL_OK; ++i)
-        self->status = topsel_topk_run(rig->plan, &self->args, self->workspace, NULL);
-    return NULL;
-}
-
-static void threads_share_a_plan(void **state) {
-    (void)state;
-    skip_if_small();
-    topk_case c = top_three();
-    assert_check(check_topk(rig, &c));
-    worker workers[4];
-    rig_array *indices[COUNT(workers)];
-    for (int i = 0; i < COUNT(workers); ++i) {
-        indices[i] = rig_new(rig, "indices", TOPSEL_I32, RIG_SHAPE(2, 3, 3));
-        workers[i] = (worker){
-            .args = {sizeof(topsel_topk_args), c.input->data, .indices = indices[i]->data}};
-        assert_check(rig_upload(rig, &workers[i].workspace));
-    }
-    for (int i = 0; i < COUNT(workers); ++i)
-        assert_int_equal(pthread_create(&workers[i].thread, NULL, run_often, &workers[i]), 0);
-    for (int i = 0; i < COUNT(workers); ++i) {
-        pthread_join(workers[i].thread, NULL);
-        assert_int_equal(workers[i].status, TOPSEL_OK);
-        memcpy(indices[i]->expected.zero, c.indices->expected.zero, c.indices->data.buffer.size);
-    }
-    assert_check(rig_download(rig) && rig_compare(rig));
 }
 
 static void an_imagined_device_plans_and_runs_nothing(void **state) {
@@ -210,4 +193,5 @@ TEST_GROUP(runtime, cmocka_unit_test(an_imagined_device_plans_and_runs_nothing),
            device_test(the_open_device_is_listed), device_test(a_plan_says_what_it_chose_and_why),
            device_test(the_log_gets_plans_and_launches_and_the_environment_sets_defaults),
            device_test(a_kernel_with_lower_limits_makes_the_plan_start_again),
-           device_test(wrapped_host_memory_is_read_and_written), device_test(threads_share_a_plan))
+           device_test(a_wrapped_workspace_may_have_any_address),
+           device_test(wrapped_host_memory_is_read_and_written))

@@ -120,6 +120,8 @@ def test_selftest_passes_and_shows_progress_only_on_a_terminal():
     result = topsel("selftest", "--json")
     report = json.loads(result.stdout)
     assert report["passed"] and len(report["strategies"]) >= 8 and not result.stderr
+    header = (Path(__file__).parents[1] / "oracle/fixed_cases.h").read_text()
+    assert f"(0x{report['digest']['value'].upper()})" in header
     screen, terminal = pty.openpty()
     subprocess.run(
         [BUILD / "tools/topsel", "selftest", "--cases", "2"], stderr=terminal, check=True
@@ -135,4 +137,5 @@ def test_selftest_fails_when_a_kernel_is_wrong():
     report = as_json("selftest", "--device", "opencl:0", "--cases", "30", status=1, **wrong)
     results = {row["strategy"]: row for row in report["strategies"]}
     assert not report["passed"] and results["iou_squares"]["passed"]
+    assert not report["digest"]["passed"] and ", not " in report["digest"]["failure"]
     assert ", not " in results["topk_sort"]["failure"] and "seed" in results["topk_sort"]["failure"]

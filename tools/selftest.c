@@ -1,13 +1,15 @@
 #include "tool.h"
 
-#include "checks.h"
+#include "fixed_cases.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 static const char usage[] =
     "usage: topsel selftest [OPTION...]\n\n"
     "Forces every strategy through seeded random cases, and compares each byte with a naive "
     "oracle.\n"
+    "Then runs the fixed cases, whose digest is the same on every device.\n"
     "A device's first run also builds its kernels, which can take a minute.\n\n"
     "  --device ID            such as cuda:0 or opencl:1\n"
     "  --seed N               of the first case (1)\n"
@@ -24,6 +26,20 @@ static bool check_with_progress(test_rig *rig, const char *strategy, uint64_t se
     if (watched)
         fputs("\r\033[K", stderr);
     return good;
+}
+
+/* Counts a failure in `*failures`. The value is null unless it is right. */
+static json_t *report_digest(test_rig *rig, int *failures) {
+    uint64_t digest;
+    char text[17];
+    fflush(stdout);
+    const bool good = check_digest(rig, &digest);
+    snprintf(text, sizeof text, "%016" PRIx64, digest);
+    *failures += !good;
+    if (!json_wanted)
+        printf("%-16s%s %s\n", "digest", good ? "ok" : "FAILED:", good ? text : rig->failure);
+    return json_pack("{ss? sb ss*}", "value", good ? text : NULL, "passed", good, "failure",
+                     good ? NULL : rig->failure);
 }
 
 int run_selftest(int argc, char **argv) {
@@ -60,12 +76,12 @@ int run_selftest(int argc, char **argv) {
         if (!json_wanted)
             printf("%-16s%s%s\n", strategy, good ? "ok" : "FAILED: ", rig.failure);
     }
+    json_t *digest = report_digest(&rig, &failures);
     if (!json_wanted && failures)
-        printf(
-            "%d strategies are wrong on this device. Try a newer driver, and report this output.\n",
-            failures);
-    finish_json(json_pack("{ss ss sb so}", "device", device->id, "name", device->name, "passed",
-                          !failures, "strategies", results));
+        printf("%d checks failed on this device. Try a newer driver, and report this output.\n",
+               failures);
+    finish_json(json_pack("{ss ss sb so so}", "device", device->id, "name", device->name, "passed",
+                          !failures, "strategies", results, "digest", digest));
     rig_start(&rig, 0);
     topsel_context_destroy(rig.context);
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;
