@@ -14,6 +14,6 @@ static inline bool force_next(const char *prefix, size_t *index) {
 }
 
 #define WITH_EACH_STRATEGY(prefix) for (size_t forced = 0; force_next(prefix, &forced);)
-#define WITH_EACH_NMS WITH_EACH_STRATEGY ("nms_")
+#define WITH_EACH_NMS WITH_EACH_STRATEGY("nms_")
 
 #endif

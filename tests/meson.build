@@ -1,3 +1,4 @@
+cmocka = dependency('cmocka')
 suite = executable('topsel-tests', 'chain.c', 'suite.c', 'test_collectives.c', 'test_detect.c',
                    'test_errors.c', 'test_footprint.c', 'test_maths.c', 'test_nms.c',
                    'test_overlap.c', 'test_planner.c', 'test_recorded.c', 'test_runtime.c',
@@ -8,7 +9,7 @@ suite = executable('topsel-tests', 'chain.c', 'suite.c', 'test_collectives.c', '
                    c_args: cuda_runtime.found() ? ['-DTOPSEL_HAS_CUDA_RUNTIME'] : [],
                    include_directories: [private_include, '../backends'],
                    link_with: core,
-                   dependencies: [dependency('cmocka'), oracle_dep, cuda_runtime, opencl])
+                   dependencies: [cmocka, oracle_dep, cuda_runtime, opencl])
 
 foreach group : ['planner', 'footprint', 'maths', 'overlap', 'cache', 'bounds']
   test(group, suite, args: group, suite: 'host', timeout: 300)
@@ -22,6 +23,8 @@ endforeach
 foreach group : ['digest', 'threads', 'soak']
   test(group, suite, args: group, suite: 'device', timeout: 900)
 endforeach
+
+subdir('mock')
 
 old_driver = shared_library('cuda', 'old_driver.c', soversion: 1, c_args: backend_args,
                             include_directories: [private_include, '../backends/cuda'])

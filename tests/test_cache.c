@@ -122,8 +122,10 @@ static void plans_use_the_cache_and_survive_it(void **state) {
     const topsel_device_record *device = &rig->context->device;
     assert_int_equal(sort_with_cache("/dev/null/unwritable"), 0);
     assert_int_equal(sort_with_cache(""), 0);
-    if (device->backend != &topsel_opencl_backend ||
-        topsel_opencl_quirks_of(device->native.pointer)->caches_itself) {
+    const topsel_opencl_quirks *quirks = NULL;
+    if (device->backend == &topsel_opencl_backend)
+        assert_ok(topsel_opencl_find_quirks(device->native.pointer, &quirks));
+    if (!quirks || quirks->caches_itself) {
         assert_int_equal(sort_with_cache(folder), 0);
         return;
     }

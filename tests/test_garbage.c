@@ -34,7 +34,7 @@ static topsel_type start_case(int round) {
 
 static void in_the_lengths_and_indices_of_top_k(void **state) {
     (void)state;
-    WITH_EACH_STRATEGY ("topk_") {
+    WITH_EACH_STRATEGY("topk_") {
         for (int round = 0; round < 4; ++round) {
             const topsel_type type = start_case(round);
             topk_case c = {.input = rig_new(rig, "keys", TOPSEL_F32, RIG_SHAPE(7, length()))};
@@ -74,7 +74,7 @@ static void in_the_indices_of_a_gather(void **state) {
 static void in_the_labels_and_lengths_of_nms(void **state) {
     (void)state;
     const int64_t n = length() / 10;
-    WITH_EACH_STRATEGY ("nms_") {
+    WITH_EACH_STRATEGY("nms_") {
         for (int round = 0; round < 6; ++round) {
             const topsel_type type = start_case(round);
             nms_case c = {.boxes = rig_new(rig, "boxes", TOPSEL_F32, RIG_SHAPE(5, n, 4))};

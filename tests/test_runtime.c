@@ -137,6 +137,36 @@ static void a_wrapped_workspace_may_have_any_address(void **state) {
     assert_check(check_fixed_case(rig, "top-k with ties"));
 }
 
+static int launches_left;
+
+static topsel_status launch_a_few(const topsel_queue *queue, void *function,
+                                  const topsel_launch *launch, topsel_timer *timer) {
+    return launches_left-- ? real->launch(queue, function, launch, timer)
+                           : TOPSEL_FAIL(TOPSEL_ERROR_MEMORY, "no room");
+}
+
+static bool run_after_a_failure(test_rig *own, const rig_call *call) {
+    real = own->context->device.backend;
+    topsel_backend failing = *real;
+    failing.launch = launch_a_few;
+    own->context->device.backend = &failing;
+    const topsel_status status = rig_enqueue(own->plan, call, NULL);
+    own->context->device.backend = real;
+    assert_int_equal(status, launches_left < 0 ? TOPSEL_ERROR_MEMORY : TOPSEL_OK);
+    return rig_ok(own, rig_enqueue(own->plan, call, NULL));
+}
+
+static void a_run_that_fails_at_any_launch_does_not_spoil_the_next(void **state) {
+    (void)state;
+    rig->runner = run_after_a_failure;
+    int failing = 0;
+    do {
+        launches_left = failing++;
+        assert_check(check_fixed_case(rig, "yolov8"));
+    } while (launches_left < 0);
+    assert_true(failing > 2);
+}
+
 static void wrapped_host_memory_is_read_and_written(void **state) {
     (void)state;
     int32_t *host = must_allocate(9, sizeof *host), *keys = host + 1;
@@ -194,4 +224,5 @@ TEST_GROUP(runtime, cmocka_unit_test(an_imagined_device_plans_and_runs_nothing),
            device_test(the_log_gets_plans_and_launches_and_the_environment_sets_defaults),
            device_test(a_kernel_with_lower_limits_makes_the_plan_start_again),
            device_test(a_wrapped_workspace_may_have_any_address),
+           device_test(a_run_that_fails_at_any_launch_does_not_spoil_the_next),
            device_test(wrapped_host_memory_is_read_and_written))

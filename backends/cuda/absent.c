@@ -1,5 +1,6 @@
 /* Stands in for the CUDA back end in a build without nvcc. It has no devices, but notices a GPU. */
 #include "backend.h"
+#include "probe.h"
 
 #include <pthread.h>
 #include <topsel/topsel_cuda.h>
@@ -9,14 +10,7 @@ static topsel_device_list list = {
               "PATH, or install NVIDIA's OpenCL driver"};
 
 static void look_for_gpu(void) {
-    static const char *const names[] = {"cuInit", "cuDeviceGetCount"};
-    struct {
-        int (*init)(unsigned flags);
-        int (*get_count)(int *count);
-    } driver;
-    int count = 0;
-    list.wasted_gpu = topsel_load_library("libcuda.so.1", names, TOPSEL_COUNT(names), &driver) &&
-                      driver.init(0) == 0 && driver.get_count(&count) == 0 && count > 0;
+    list.wasted_gpu = topsel_cuda_sees_gpu();
 }
 
 static const topsel_device_list *list_devices(void) {

@@ -12,20 +12,25 @@ typedef struct {
     bool adopted;
 } cuda_session;
 
-/* The thread's own capture mode, while topsel's is in force. */
+/* The thread's own capture mode, while topsel's is in force. A log callback may call topsel, so
+ * calls nest. */
 static _Thread_local CUstreamCaptureMode callers_mode;
+static _Thread_local int depth;
 
 /* The relaxed mode lets a plan be made while some stream is being captured. */
 static topsel_status enter(const cuda_session *session) {
     TOPSEL_TRY(TOPSEL_CUDA(cuCtxPushCurrent, session->context));
-    callers_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-    topsel_cu.cuThreadExchangeStreamCaptureMode(&callers_mode);
+    if (depth++ == 0) {
+        callers_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+        topsel_cu.cuThreadExchangeStreamCaptureMode(&callers_mode);
+    }
     return TOPSEL_OK;
 }
 
 static topsel_status leave(topsel_status status) {
     CUcontext popped;
-    topsel_cu.cuThreadExchangeStreamCaptureMode(&callers_mode);
+    if (--depth == 0)
+        topsel_cu.cuThreadExchangeStreamCaptureMode(&callers_mode);
     topsel_cu.cuCtxPopCurrent(&popped);
     return status;
 }
@@ -36,8 +41,10 @@ static CUdeviceptr address(topsel_buffer buffer) {
 
 static void close_session(void *any) {
     cuda_session *session = any;
-    if (!session->adopted && session->stream)
+    if (!session->adopted && session->stream && enter(session) == TOPSEL_OK) {
         topsel_cu.cuStreamDestroy(session->stream);
+        leave(TOPSEL_OK);
+    }
     if (!session->adopted && session->context)
         topsel_cu.cuDevicePrimaryCtxRelease(session->device);
     free(session);
@@ -203,11 +210,12 @@ static topsel_status enqueue(const topsel_queue *queue, void *function,
 }
 
 static void drop_timer(void *session, topsel_timer timer) {
-    (void)session;
-    if (timer.start)
-        topsel_cu.cuEventDestroy(timer.start);
+    if (!timer.start || enter(session) != TOPSEL_OK)
+        return;
+    topsel_cu.cuEventDestroy(timer.start);
     if (timer.end)
         topsel_cu.cuEventDestroy(timer.end);
+    leave(TOPSEL_OK);
 }
 
 /* Events that are captured into a graph have no times. */

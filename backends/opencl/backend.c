@@ -32,14 +32,17 @@ static void close_session(void *any) {
     free(session);
 }
 
-static opencl_session *new_session(const topsel_device_record *device) {
-    opencl_session *session = malloc(sizeof *session);
-    if (session)
-        *session = (opencl_session){.device = device->native.pointer,
-                                    .quirks = topsel_opencl_quirks_of(device->native.pointer),
-                                    .max_group_size = device->info.max_group_size,
-                                    .arguments = PTHREAD_MUTEX_INITIALIZER};
-    return session;
+static topsel_status new_session(const topsel_device_record *device, opencl_session **session) {
+    const topsel_opencl_quirks *quirks;
+    TOPSEL_TRY(topsel_opencl_find_quirks(device->native.pointer, &quirks));
+    *session = malloc(sizeof **session);
+    if (!*session)
+        return TOPSEL_OUT_OF_MEMORY();
+    **session = (opencl_session){.device = device->native.pointer,
+                                 .quirks = quirks,
+                                 .max_group_size = device->info.max_group_size,
+                                 .arguments = PTHREAD_MUTEX_INITIALIZER};
+    return TOPSEL_OK;
 }
 
 static topsel_status start_session(opencl_session *session, bool timed) {
@@ -57,9 +60,8 @@ static topsel_status start_session(opencl_session *session, bool timed) {
 }
 
 static topsel_status open_session(const topsel_device_record *device, bool timed, void **opened) {
-    opencl_session *session = new_session(device);
-    if (!session)
-        return TOPSEL_OUT_OF_MEMORY();
+    opencl_session *session;
+    TOPSEL_TRY(new_session(device, &session));
     const topsel_status status = start_session(session, timed);
     if (status == TOPSEL_OK)
         *opened = session;
@@ -68,11 +70,18 @@ static topsel_status open_session(const topsel_device_record *device, bool timed
     return status;
 }
 
+/* Kernels take a buffer's start to be aligned for their widest loads, so other memory is copied. */
+static cl_mem_flags use_of(const void *host) {
+    if (!host)
+        return 0;
+    return (uintptr_t)host % sizeof(cl_uint4) ? CL_MEM_COPY_HOST_PTR : CL_MEM_USE_HOST_PTR;
+}
+
 static topsel_status alloc(void *any, void *host, size_t size, void **handle) {
     const opencl_session *session = any;
     cl_int error;
-    *handle = topsel_cl.clCreateBuffer(
-        session->context, CL_MEM_READ_WRITE | (host ? CL_MEM_USE_HOST_PTR : 0), size, host, &error);
+    *handle = topsel_cl.clCreateBuffer(session->context, CL_MEM_READ_WRITE | use_of(host), size,
+                                       host, &error);
     return topsel_opencl_status("clCreateBuffer", error);
 }
 
@@ -85,8 +94,8 @@ static topsel_status load(void *any, const topsel_program *program, const char *
                           void **module) {
     const opencl_session *session = any;
     cl_program built = NULL;
-    const topsel_status status =
-        topsel_opencl_build(session->context, session->device, program, cache_dir, &built);
+    const topsel_status status = topsel_opencl_build(session->context, session->device,
+                                                     session->quirks, program, cache_dir, &built);
     *module = built;
     return status;
 }
@@ -159,10 +168,15 @@ static topsel_status begin(void *any, const topsel_stream *stream, topsel_queue 
 static topsel_status end(const topsel_queue *queue, const topsel_stream *stream,
                          topsel_status status) {
     TOPSEL_TRY(status);
+    cl_event done = NULL;
     if (stream && stream->signal)
-        TOPSEL_TRY(
-            TOPSEL_OPENCL(clEnqueueMarkerWithWaitList, queue->handle, 0, NULL, stream->signal));
-    return TOPSEL_OPENCL(clFlush, queue->handle);
+        TOPSEL_TRY(TOPSEL_OPENCL(clEnqueueMarkerWithWaitList, queue->handle, 0, NULL, &done));
+    status = TOPSEL_OPENCL(clFlush, queue->handle);
+    if (done && status == TOPSEL_OK)
+        *(cl_event *)stream->signal = done;
+    else if (done)
+        topsel_cl.clReleaseEvent(done);
+    return status;
 }
 
 static topsel_status enqueue(cl_command_queue queue, opencl_function *function,
@@ -228,22 +242,31 @@ static void drop_timer(void *session, topsel_timer timer) {
         topsel_cl.clReleaseEvent(timer.end);
 }
 
+/* Each driver has its own error for a kernel that faulted. The queue was good at `begin`, so any
+ * but a lack of memory means that. */
 static topsel_status wait_for(const topsel_queue *queue) {
-    return TOPSEL_OPENCL(clFinish, queue->handle);
+    const cl_int error = topsel_cl.clFinish(queue->handle);
+    const topsel_status status = topsel_opencl_status("clFinish", error);
+    return status == TOPSEL_ERROR_DEVICE ? topsel_opencl_loss("clFinish", error) : status;
 }
 
-/* A blocking write may return once the host's bytes are staged, so this waits as well. */
+/* A blocking write may return once the host's bytes are staged, so this waits as well. After a
+ * failure, the wait tells whether the context is lost. */
 static topsel_status write_to(const topsel_queue *queue, topsel_buffer to, const void *from,
                               size_t size) {
-    TOPSEL_TRY(TOPSEL_OPENCL(clEnqueueWriteBuffer, queue->handle, to.handle, CL_TRUE, to.offset,
-                             size, from, 0, NULL, NULL));
-    return wait_for(queue);
+    const topsel_status status = TOPSEL_OPENCL(clEnqueueWriteBuffer, queue->handle, to.handle,
+                                               CL_TRUE, to.offset, size, from, 0, NULL, NULL);
+    TOPSEL_TRY(wait_for(queue));
+    return status;
 }
 
 static topsel_status read_from(const topsel_queue *queue, void *to, topsel_buffer from,
                                size_t size) {
-    return TOPSEL_OPENCL(clEnqueueReadBuffer, queue->handle, from.handle, CL_TRUE, from.offset,
-                         size, to, 0, NULL, NULL);
+    const topsel_status status = TOPSEL_OPENCL(clEnqueueReadBuffer, queue->handle, from.handle,
+                                               CL_TRUE, from.offset, size, to, 0, NULL, NULL);
+    if (status != TOPSEL_OK)
+        TOPSEL_TRY(wait_for(queue));
+    return status;
 }
 
 const topsel_backend topsel_opencl_backend = {.name = "opencl",
@@ -265,6 +288,14 @@ const topsel_backend topsel_opencl_backend = {.name = "opencl",
                                               .read_timer = read_timer,
                                               .drop_timer = drop_timer};
 
+static topsel_status borrow(opencl_session *session, cl_context context, cl_command_queue queue) {
+    TOPSEL_TRY(TOPSEL_OPENCL(clRetainContext, context));
+    session->context = context;
+    TOPSEL_TRY(TOPSEL_OPENCL(clRetainCommandQueue, queue));
+    session->queue = queue;
+    return TOPSEL_OK;
+}
+
 topsel_status topsel_opencl_adopt(cl_command_queue queue, const topsel_context_options *options,
                                   topsel_context **context) {
     TOPSEL_TRY(topsel_check_adoption(options, context));
@@ -285,12 +316,11 @@ topsel_status topsel_opencl_adopt(cl_command_queue queue, const topsel_context_o
     for (size_t i = 0; i < list->count; ++i)
         if (list->devices[i].native.pointer == device)
             record = list->devices[i];
-    opencl_session *session = new_session(&record);
-    if (!session)
-        return TOPSEL_OUT_OF_MEMORY();
-    topsel_cl.clRetainContext(owner);
-    topsel_cl.clRetainCommandQueue(queue);
-    session->context = owner;
-    session->queue = queue;
-    return topsel_context_adopt(&record, session, options, context);
+    opencl_session *session;
+    TOPSEL_TRY(new_session(&record, &session));
+    const topsel_status status = borrow(session, owner, queue);
+    if (status == TOPSEL_OK)
+        return topsel_context_adopt(&record, session, options, context);
+    close_session(session);
+    return status;
 }

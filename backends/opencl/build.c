@@ -69,6 +69,17 @@ static void to_cache(const recipe *job, cl_program program, const char *cache_di
     free(binary);
 }
 
+static void quote_log(const recipe *job, cl_program program) {
+    size_t size = 0;
+    topsel_cl.clGetProgramBuildInfo(program, job->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(size + 1, 1);
+    if (log)
+        topsel_cl.clGetProgramBuildInfo(program, job->device, CL_PROGRAM_BUILD_LOG, size, log,
+                                        NULL);
+    topsel_set_error("building %s failed: %s", job->program->file, log ? log : "");
+    free(log);
+}
+
 static topsel_status from_source(const recipe *job, cl_program *built) {
     const char *source = job->program->opencl_source;
     cl_int error;
@@ -80,23 +91,16 @@ static topsel_status from_source(const recipe *job, cl_program *built) {
         *built = program;
         return TOPSEL_OK;
     }
-    size_t size = 0;
-    topsel_cl.clGetProgramBuildInfo(program, job->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = calloc(size + 1, 1);
-    if (log)
-        topsel_cl.clGetProgramBuildInfo(program, job->device, CL_PROGRAM_BUILD_LOG, size, log,
-                                        NULL);
-    topsel_set_error("building %s failed with OpenCL error %d: %s", job->program->file, error,
-                     log ? log : "");
-    free(log);
+    const topsel_status status = topsel_opencl_status("clBuildProgram", error);
+    if (error == CL_BUILD_PROGRAM_FAILURE)
+        quote_log(job, program);
     topsel_cl.clReleaseProgram(program);
-    return TOPSEL_ERROR_DEVICE;
+    return status;
 }
 
 topsel_status topsel_opencl_build(cl_context context, cl_device_id device,
-                                  const topsel_program *program, const char *cache_dir,
-                                  cl_program *built) {
-    const topsel_opencl_quirks *quirks = topsel_opencl_quirks_of(device);
+                                  const topsel_opencl_quirks *quirks, const topsel_program *program,
+                                  const char *cache_dir, cl_program *built) {
     const bool exact = program->capabilities & TOPSEL_CAPABILITY_EXACT_DIVIDE;
     recipe job = {context, device, program, ""};
     /* Without -w, some drivers print their warnings on stderr. */

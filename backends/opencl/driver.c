@@ -23,9 +23,18 @@ static const topsel_opencl_quirks quirks[] = {
     {"Oclgrind", CL_DEVICE_NAME, .build_options = "-cl-opt-disable -DTOPSEL_NO_INLINING"},
     {.build_options = ""}};
 
+topsel_status topsel_opencl_loss(const char *call, cl_int error) {
+    return TOPSEL_FAIL(TOPSEL_ERROR_LOST,
+                       "%s failed with OpenCL error %d; the context is lost, so make a new one",
+                       call, error);
+}
+
 topsel_status topsel_opencl_status(const char *call, cl_int error) {
     if (error == CL_SUCCESS)
         return TOPSEL_OK;
+    /* A command that ends in an error may take its context with it. */
+    if (error == CL_DEVICE_NOT_AVAILABLE || error == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        return topsel_opencl_loss(call, error);
     const bool memory = error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_HOST_MEMORY;
     return TOPSEL_FAIL(memory ? TOPSEL_ERROR_MEMORY : TOPSEL_ERROR_DEVICE,
                        "%s failed with OpenCL error %d%s", call, error,
@@ -35,14 +44,52 @@ topsel_status topsel_opencl_status(const char *call, cl_int error) {
 #define QUERY(device, name, value)                                                                 \
     TOPSEL_OPENCL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
 
-const topsel_opencl_quirks *topsel_opencl_quirks_of(cl_device_id device) {
-    char answer[16384];
-    const topsel_opencl_quirks *row = quirks;
-    while (row->mark &&
-           (topsel_cl.clGetDeviceInfo(device, row->query, sizeof answer, answer, NULL) ||
-            !strstr(answer, row->mark)))
-        ++row;
-    return row;
+/* Whether the device's answer to `query`, which may have any length, contains `mark`. */
+static topsel_status search(cl_device_id device, cl_device_info query, const char *mark,
+                            bool *found) {
+    size_t size;
+    TOPSEL_TRY(TOPSEL_OPENCL(clGetDeviceInfo, device, query, 0, NULL, &size));
+    char *answer = calloc(size + 1, 1);
+    if (!answer)
+        return TOPSEL_OUT_OF_MEMORY();
+    const topsel_status status = TOPSEL_OPENCL(clGetDeviceInfo, device, query, size, answer, NULL);
+    *found = strstr(answer, mark);
+    free(answer);
+    return status;
+}
+
+topsel_status topsel_opencl_find_quirks(cl_device_id device, const topsel_opencl_quirks **row) {
+    for (*row = quirks; (*row)->mark; ++*row) {
+        bool found;
+        TOPSEL_TRY(search(device, (*row)->query, (*row)->mark, &found));
+        if (found)
+            break;
+    }
+    return TOPSEL_OK;
+}
+
+/* A device that fails these would crash in the loader, or give other bytes without a word. */
+static topsel_status check_usable(cl_device_id device, const char *name,
+                                  cl_device_fp_config arithmetic) {
+    const cl_device_fp_config needed = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
+    char version[1024];
+    cl_bool available, compiles, little_endian;
+    TOPSEL_TRY(QUERY(device, CL_DEVICE_VERSION, version));
+    TOPSEL_TRY(QUERY(device, CL_DEVICE_AVAILABLE, available));
+    TOPSEL_TRY(QUERY(device, CL_DEVICE_COMPILER_AVAILABLE, compiles));
+    TOPSEL_TRY(QUERY(device, CL_DEVICE_ENDIAN_LITTLE, little_endian));
+    const struct {
+        bool holds;
+        const char *otherwise;
+    } needs[] = {{strcmp(version, "OpenCL 1.2") >= 0, "lacks OpenCL 1.2"},
+                 {available, "is not available"},
+                 {compiles, "has no compiler"},
+                 {little_endian, "is big-endian"},
+                 {(arithmetic & needed) == needed, "lacks IEEE rounding or infinities"}};
+    for (size_t i = 0; i < TOPSEL_COUNT(needs); ++i)
+        TOPSEL_REQUIRE_OR(TOPSEL_ERROR_NO_DEVICE, needs[i].holds, "%.127s %s", name,
+                          needs[i].otherwise);
+    return TOPSEL_OK;
 }
 
 topsel_status topsel_opencl_describe(cl_device_id device, topsel_device_record *record) {
@@ -62,12 +109,14 @@ topsel_status topsel_opencl_describe(cl_device_id device, topsel_device_record *
     TOPSEL_TRY(QUERY(device, CL_DEVICE_MAX_COMPUTE_UNITS, info->compute_units));
     TOPSEL_TRY(QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, info->local_memory));
     TOPSEL_TRY(QUERY(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, info->max_allocation));
+    TOPSEL_TRY(check_usable(device, name, arithmetic));
+    const topsel_opencl_quirks *own;
+    TOPSEL_TRY(topsel_opencl_find_quirks(device, &own));
     snprintf(info->name, sizeof info->name, "%.127s", name);
     info->is_gpu = type & CL_DEVICE_TYPE_GPU;
     info->max_group_size = (uint32_t)(group_size < item_sizes[0] ? group_size : item_sizes[0]);
     info->capabilities =
-        topsel_opencl_quirks_of(device)->capabilities |
-        (info->is_gpu ? 0 : TOPSEL_CAPABILITY_SERIAL) |
+        own->capabilities | (info->is_gpu ? 0 : TOPSEL_CAPABILITY_SERIAL) |
         (arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? TOPSEL_CAPABILITY_EXACT_DIVIDE : 0);
     return TOPSEL_OK;
 }
@@ -82,6 +131,8 @@ static void add_platform(cl_platform_id platform) {
         topsel_device_record *record = &list.devices[list.count];
         if (topsel_opencl_describe(devices[i], record) == TOPSEL_OK)
             snprintf(record->info.id, sizeof record->info.id, "opencl:%d", (int)list.count++);
+        else
+            snprintf(list.advice, sizeof list.advice, "%s", topsel_last_error());
     }
 }
 
@@ -101,7 +152,7 @@ static void find_devices(void) {
     if (topsel_cl.clGetPlatformIDs(TOPSEL_MAX_DEVICES, platforms, &count) == CL_SUCCESS)
         for (cl_uint i = 0; i < count && i < TOPSEL_MAX_DEVICES; ++i)
             add_platform(platforms[i]);
-    if (!list.count)
+    if (!list.count && !*list.advice)
         snprintf(list.advice, sizeof list.advice,
                  "no platform has a device; install your GPU's OpenCL driver, or pocl-opencl-icd "
                  "for the CPU");

@@ -36,12 +36,15 @@ typedef struct {
 
 const topsel_device_list *topsel_opencl_devices(void);
 
-/* Fills all of `record` but its id. */
+/* Fills all of `record` but its id. Fails if topsel cannot use the device. */
 topsel_status topsel_opencl_describe(cl_device_id device, topsel_device_record *record);
 
-const topsel_opencl_quirks *topsel_opencl_quirks_of(cl_device_id device);
+topsel_status topsel_opencl_find_quirks(cl_device_id device, const topsel_opencl_quirks **row);
 
 topsel_status topsel_opencl_status(const char *call, cl_int error);
+
+/* The same, for an error that is known to have ended the context. */
+topsel_status topsel_opencl_loss(const char *call, cl_int error);
 
 #define TOPSEL_OPENCL(function, ...)                                                               \
     topsel_opencl_status(#function, topsel_cl.function(__VA_ARGS__))

@@ -6,7 +6,7 @@
  *
  * These hold for every call:
  *  - A failure returns a status, and topsel_last_error() names the cause. A run that is refused
- *    has enqueued nothing.
+ *    has enqueued nothing; one that the driver fails may have enqueued a part.
  *  - Fill an option or argument struct with its `_init` call, then set the fields you need.
  *    Host pointers inside it are read during the call and not kept.
  *  - A plan's sizes are upper bounds. A run's overrides are pointers; NULL keeps the plan's value.
@@ -37,7 +37,8 @@ typedef enum topsel_status {
     TOPSEL_ERROR_LIMIT,       /* a size is beyond topsel's limits or the device's */
     TOPSEL_ERROR_NO_DEVICE,   /* the device is missing, or this build cannot use it */
     TOPSEL_ERROR_MEMORY,      /* host or device memory ran out */
-    TOPSEL_ERROR_DEVICE       /* the driver reported a fault */
+    TOPSEL_ERROR_DEVICE,      /* the driver refused a call */
+    TOPSEL_ERROR_LOST         /* a fault has ended the context; after any other, it still works */
 } topsel_status;
 
 /* The message of this thread's latest failure, valid until its next one. */

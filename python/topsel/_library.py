@@ -30,8 +30,8 @@ def c_string(value: str, name: str) -> Any:
 
 def check(status: int) -> None:
     if status:
-        faults = (lib.TOPSEL_ERROR_NO_DEVICE, lib.TOPSEL_ERROR_MEMORY, lib.TOPSEL_ERROR_DEVICE)
-        raise (Error if status in faults else ValueError)(text(lib.topsel_last_error()))
+        mistakes = (lib.TOPSEL_ERROR_ARGUMENT, lib.TOPSEL_ERROR_UNSUPPORTED, lib.TOPSEL_ERROR_LIMIT)
+        raise (ValueError if status in mistakes else Error)(text(lib.topsel_last_error()))
 
 
 def new(struct: str, **fields: Any) -> Any:
