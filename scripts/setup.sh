@@ -36,6 +36,18 @@ need_python_packages() {
     done
 }
 
+# usage: need_conda_package FOLDER PACKAGE
+need_conda_package() {
+    [[ ! -s $tools/$1/conda-meta/history ]] || return 0
+    local conda
+    if ! conda=$(command -v micromamba mamba conda | head -n 1) || [[ -z $conda ]]; then
+        echo "$2 comes from conda-forge: put micromamba, mamba or conda on PATH." >&2
+        return 1
+    fi
+    echo "Installing into .tools: $2"
+    "$conda" create -q -y -p "$tools/$1" --override-channels -c conda-forge "$2"
+}
+
 need_build_tools() {
     need_packages gcc libc6-dev python3 ninja-build pkg-config opencl-c-headers ocl-icd-libopencl1
     compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || need_packages pocl-opencl-icd

@@ -24,6 +24,7 @@ foreach group : ['digest', 'threads', 'soak']
   test(group, suite, args: group, suite: 'device', timeout: 900)
 endforeach
 
+subdir('fuzz')
 subdir('mock')
 
 old_driver = shared_library('cuda', 'old_driver.c', soversion: 1, c_args: backend_args,

@@ -14,6 +14,8 @@ static struct {
     int count;
 } spy;
 
+void (*spy_listener)(const topsel_launch *launch);
+
 const topsel_rank_params *spy_found(const char *kernel) {
     for (int i = 0; i < spy.count; ++i)
         if (fnmatch(kernel, spy.seen[i].kernel, 0) == 0)
@@ -23,6 +25,8 @@ const topsel_rank_params *spy_found(const char *kernel) {
 
 static topsel_status watch(const topsel_queue *queue, void *function, const topsel_launch *launch,
                            topsel_timer *timer) {
+    if (spy_listener)
+        spy_listener(launch);
     if (launch->params_bytes == sizeof(topsel_rank_params) && !spy_found(launch->kernel->name) &&
         spy.count < MOST_KERNELS) {
         spy.seen[spy.count].kernel = launch->kernel->name;

@@ -12,6 +12,9 @@
 void spy_enter(topsel_context *context);
 void spy_leave(topsel_context *context);
 
+/* If set, it is shown each launch. */
+extern void (*spy_listener)(const topsel_launch *launch);
+
 /* What the first launch since spy_enter() of a kernel that matches this pattern was told; NULL if
  * there was none. */
 const topsel_rank_params *spy_found(const char *kernel);

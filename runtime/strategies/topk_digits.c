@@ -45,6 +45,7 @@ topsel_status topsel_finish_by_digits(topsel_schedule *schedule, topsel_rank_job
     }
 
     job->buffers[TOPSEL_RANK_TALLIES].offset += bins * 4;
+    job->buffers[TOPSEL_RANK_TALLIES].size -= bins * 4;
     TOPSEL_TRY(topsel_sieve_pass(schedule, job, 1, length, (double)params->keep / length));
     return topsel_after_selection(schedule, job);
 }
