@@ -1,5 +1,8 @@
 /* topsel inside a program that uses the CUDA runtime API. */
+#include "fixed_cases.h"
 #include "suite.h"
+
+#include "backend.h"
 
 #ifdef TOPSEL_HAS_CUDA_RUNTIME
 #include <cuda_runtime_api.h>
@@ -111,11 +114,60 @@ static void a_captured_detection_replays_in_every_kind_of_memory(void **state) {
     topsel_context_destroy(adopted);
     assert_cuda(cudaStreamDestroy(stream));
 }
+
+static void assert_works_and_keeps_current(topsel_context *context, struct CUctx_st *expected,
+                                           int (*get_current)(struct CUctx_st **current)) {
+    static test_rig own;
+    own.context = context;
+    if (!check_fixed_case(&own, "yolov8"))
+        fail_msg("%s", own.failure);
+    rig_start(&own, 0);
+    topsel_context_destroy(context);
+    struct CUctx_st *current;
+    assert_int_equal(get_current(&current), 0);
+    assert_ptr_equal(current, expected);
+}
+
+/* The caller has a context of its own, and then none. topsel works in that one, and in the primary.
+ */
+static void the_current_context_stays_as_it_was(void **state) {
+    (void)state;
+    static const char *const names[] = {"cuCtxCreate_v2", "cuCtxDestroy_v2", "cuCtxGetCurrent",
+                                        "cuCtxSetCurrent"};
+    struct {
+        int (*create)(struct CUctx_st **made, unsigned flags, int device);
+        int (*destroy)(struct CUctx_st *made);
+        int (*get_current)(struct CUctx_st **current);
+        int (*set_current)(struct CUctx_st *current);
+    } driver;
+    const topsel_context_options timed = {sizeof timed, .profile = true};
+    topsel_context_options primary = timed;
+    primary.device = topsel_context_device(rig->context)->id;
+    if (strncmp(primary.device, "cuda:", 5) != 0)
+        skip();
+    assert_true(topsel_load_library("libcuda.so.1", names, COUNT(names), &driver));
+    struct CUctx_st *callers;
+    assert_int_equal(driver.create(&callers, 0, primary.device[5] - '0'), 0);
+    for (int has_one = 1; has_one >= 0; --has_one) {
+        struct CUctx_st *current = has_one ? callers : NULL;
+        topsel_context *created, *adopted;
+        while (!has_one && driver.get_current(&current) == 0 && current)
+            assert_int_equal(driver.set_current(NULL), 0);
+        assert_ok(topsel_context_create(&primary, &created));
+        assert_ok(topsel_cuda_adopt(callers, NULL, &timed, &adopted));
+        assert_works_and_keeps_current(created, current, driver.get_current);
+        assert_works_and_keeps_current(adopted, current, driver.get_current);
+    }
+    assert_int_equal(driver.destroy(callers), 0);
+}
+
+TEST_GROUP(cuda, device_test(a_captured_detection_replays_in_every_kind_of_memory),
+           device_test(the_current_context_stays_as_it_was))
 #else
-static void a_captured_detection_replays_in_every_kind_of_memory(void **state) {
+static void needs_a_build_with_nvcc(void **state) {
     (void)state;
     skip();
 }
-#endif
 
-TEST_GROUP(cuda, device_test(a_captured_detection_replays_in_every_kind_of_memory))
+TEST_GROUP(cuda, cmocka_unit_test(needs_a_build_with_nvcc))
+#endif

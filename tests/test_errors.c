@@ -310,6 +310,31 @@ static void head_runs(void **state) {
 #undef REFUSED
 }
 
+/* Each size is allowed by itself, and a zero stride keeps the input small where it can. */
+static void sizes_whose_product_overflows(void **state) {
+    (void)state;
+    const int64_t most = TOPSEL_MAX_AXIS, shared[] = {0, 0, 1};
+    const topsel_tensor cube = {TOPSEL_F64, 3, {most, most, most}, NULL};
+    const topsel_tensor boxes = {TOPSEL_F64, 2, {most, 5}, shared + 1};
+    topsel_sort_options sort;
+    topsel_sort_options_init(&sort);
+    assert_refused(sort, bad.keys = cube, topsel_sort_plan(rig->context, &bad, &no_plan), LIMIT,
+                   "64-bit");
+    const topsel_gather_options gather = {
+        sizeof gather, {TOPSEL_I32, 2, {most, most}, shared}, &cube, .table_count = 1};
+    assert_refused(gather, bad, topsel_gather_plan(rig->context, &bad, &no_plan), LIMIT, "64-bit");
+    topsel_nms_options nms;
+    topsel_nms_options_init(&nms);
+    assert_refused(nms, (bad.boxes = (topsel_tensor){TOPSEL_F64, 3, {most, most, 4}, shared}),
+                   topsel_nms_plan(rig->context, &bad, &no_plan), LIMIT, "64-bit");
+    const topsel_iou_options iou = {sizeof iou, boxes, .b = boxes};
+    assert_refused(iou, bad, topsel_iou_plan(rig->context, &bad, &no_plan), LIMIT, "64-bit");
+    topsel_head head;
+    topsel_head_init(&head);
+    const topsel_head_tensor output = {"output", .tensor = {TOPSEL_F64, 3, {most, 5, most}, NULL}};
+    assert_refused(head, bad, topsel_head_preset(&bad, "yolov8", &output, 1), LIMIT, "64-bit");
+}
+
 static void copies(void **state) {
     (void)state;
     const topsel_buffer good = scrap().buffer;
@@ -325,4 +350,4 @@ static void copies(void **state) {
 #define spied_test(function) cmocka_unit_test_setup_teardown(function, start_spy, stop_spy)
 TEST_GROUP(errors, spied_test(topk_plans), spied_test(topk_runs), spied_test(sorts_and_gathers),
            spied_test(nms_plans), spied_test(presets), spied_test(head_plans),
-           spied_test(head_runs), spied_test(copies))
+           spied_test(head_runs), spied_test(sizes_whose_product_overflows), spied_test(copies))
