@@ -218,7 +218,31 @@ static void an_imagined_device_plans_and_runs_nothing(void **state) {
     assert_contains(topsel_last_error(), "compute_units is 0");
 }
 
-TEST_GROUP(runtime, cmocka_unit_test(an_imagined_device_plans_and_runs_nothing),
+static void the_largest_nms_has_a_bounded_number_of_launches(void **state) {
+    (void)state;
+    const topsel_device device = {.is_gpu = true,
+                                  .compute_units = 64,
+                                  .max_group_size = 64,
+                                  .local_memory = 4096,
+                                  .max_allocation = UINT64_C(1) << 40};
+    topsel_context *context;
+    topsel_plan *plan;
+    topsel_nms_options options;
+    topsel_nms_options_init(&options);
+    options.boxes = (topsel_tensor){TOPSEL_F32, 2, {1 << 28, 4}, NULL};
+    options.switches.strategy = "nms_windows";
+    assert_int_equal(topsel_context_imagine(&device, NULL, &context), TOPSEL_OK);
+    assert_int_equal(topsel_nms_plan(context, &options, &plan), TOPSEL_OK);
+    int lines = 0;
+    for (const char *text = topsel_plan_describe(plan); *text; ++text)
+        lines += *text == '\n';
+    assert_in_range(lines, 1000, 10000);
+    topsel_plan_destroy(plan);
+    topsel_context_destroy(context);
+}
+
+TEST_GROUP(runtime, cmocka_unit_test(the_largest_nms_has_a_bounded_number_of_launches),
+           cmocka_unit_test(an_imagined_device_plans_and_runs_nothing),
            cmocka_unit_test(a_missing_device_is_an_error_and_never_a_fallback),
            device_test(the_open_device_is_listed), device_test(a_plan_says_what_it_chose_and_why),
            device_test(the_log_gets_plans_and_launches_and_the_environment_sets_defaults),

@@ -104,8 +104,9 @@ static topsel_status launch_stage(topsel_schedule *schedule, topsel_result_job *
     if (window->size && !window->vectors)
         TOPSEL_TRY(take_window(schedule, job));
     for (; window->size; window->base += window->size) {
-        window->followed =
-            rule == TOPSEL_RULE_GREEDY && window->base + window->size < likely_places(job);
+        window->followed = rule == TOPSEL_RULE_GREEDY &&
+                           window->base + window->size < likely_places(job) &&
+                           window->base / window->size + 1 < TOPSEL_MOST_WINDOWS;
         TOPSEL_TRY(find_rivals(schedule, job, last && !emits));
         if (!window->followed)
             break;

@@ -23,6 +23,7 @@ static void give_up(const char *condition) {
 static void check_launch(const topsel_launch *launch) {
     const topsel_device *device = topsel_context_device(context);
     ++launches;
+    HOLDS(launches < 20000);
     HOLDS(launch->group_size >= 1 && launch->group_size <= device->max_group_size);
     HOLDS(launch->local_bytes <= device->local_memory);
     for (size_t i = 0; i < launch->buffer_count; ++i) {
