@@ -151,6 +151,12 @@ topsel_status topsel_plan_run(const topsel_plan *plan, const topsel_operation *o
         .workspace = workspace,
         .stream = stream};
     TOPSEL_TRY(topsel_bind_workspace(&schedule.access, plan->workspace_bytes, &schedule.workspace));
+    /* A refusal must come before the first launch. */
+    if (plan->near_group_limit) {
+        topsel_schedule trial = schedule;
+        trial.only_checks = true;
+        TOPSEL_TRY(operation->schedule(&trial, plan->state, args));
+    }
     topsel_profile_poll(plan->context);
     return topsel_schedule_finish(&schedule, operation->schedule(&schedule, plan->state, args));
 }

@@ -41,6 +41,7 @@ struct topsel_plan {
     topsel_choice choices[TOPSEL_TASKS];
     topsel_plan_kernel kernels[TOPSEL_MAX_PLAN_KERNELS];
     size_t kernel_count, workspace_bytes;
+    bool near_group_limit; /* so near that a run with other strides might pass it */
     topsel_buffer table;
     topsel_plan *shorter; /* optional: for runs far below the bounds, in the same workspace */
     char *description;

@@ -46,6 +46,9 @@ static const topsel_plan_kernel *planned_kernel(const topsel_plan *plan,
     return NULL;
 }
 
+/* Strides can cost a launch its 1024 rows in a group, or its 16 bytes in a scrap. */
+enum { MOST_SAFE_GROUPS = INT32_MAX / 1024 };
+
 static topsel_status check_launch(const topsel_limits *limits, const topsel_launch *launch) {
     /* On OpenCL a buffer is a handle and an offset, and the arena is a pointer. */
     const size_t argument_bytes = launch->params_bytes + 16 * launch->buffer_count + 8;
@@ -109,10 +112,13 @@ topsel_status topsel_schedule_launch(topsel_schedule *schedule, const topsel_lau
     const topsel_plan_kernel *planned = planned_kernel(schedule->plan, launch);
     if (schedule->draft) {
         fprintf(schedule->description, "\n%s", line);
+        schedule->draft->near_group_limit |= launch->groups > MOST_SAFE_GROUPS;
         return planned ? TOPSEL_OK : plan_kernel(schedule->draft, launch);
     }
     TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, planned, "the plan did not build %s",
                       launch->kernel->name);
+    if (schedule->only_checks)
+        return TOPSEL_OK;
     topsel_log(context, TOPSEL_LOG_LAUNCHES, line);
     TOPSEL_TRY(begin(schedule));
     if (context->profile)

@@ -24,7 +24,7 @@ struct topsel_schedule {
     topsel_buffer workspace;
     const topsel_stream *stream;
     topsel_queue queue;
-    bool begun;
+    bool begun, only_checks;
 };
 
 /* Has `job` done by the strategy that the plan chose for `task`. A plan does each task once. */

@@ -1,5 +1,6 @@
 /* Devices, contexts, memory, logs and plans. */
 #include "fixed_cases.h"
+#include "spy.h"
 #include "suite.h"
 
 #include "context.h"
@@ -218,20 +219,25 @@ static void an_imagined_device_plans_and_runs_nothing(void **state) {
     assert_contains(topsel_last_error(), "compute_units is 0");
 }
 
-static void the_largest_nms_has_a_bounded_number_of_launches(void **state) {
-    (void)state;
+static topsel_context *imagine_vast(void) {
     const topsel_device device = {.is_gpu = true,
                                   .compute_units = 64,
                                   .max_group_size = 64,
                                   .local_memory = 4096,
                                   .max_allocation = UINT64_C(1) << 40};
     topsel_context *context;
+    assert_int_equal(topsel_context_imagine(&device, NULL, &context), TOPSEL_OK);
+    return context;
+}
+
+static void the_largest_nms_has_a_bounded_number_of_launches(void **state) {
+    (void)state;
+    topsel_context *context = imagine_vast();
     topsel_plan *plan;
     topsel_nms_options options;
     topsel_nms_options_init(&options);
     options.boxes = (topsel_tensor){TOPSEL_F32, 2, {1 << 28, 4}, NULL};
     options.switches.strategy = "nms_windows";
-    assert_int_equal(topsel_context_imagine(&device, NULL, &context), TOPSEL_OK);
     assert_int_equal(topsel_nms_plan(context, &options, &plan), TOPSEL_OK);
     int lines = 0;
     for (const char *text = topsel_plan_describe(plan); *text; ++text)
@@ -241,7 +247,41 @@ static void the_largest_nms_has_a_bounded_number_of_launches(void **state) {
     topsel_context_destroy(context);
 }
 
-TEST_GROUP(runtime, cmocka_unit_test(the_largest_nms_has_a_bounded_number_of_launches),
+static void count_launch(const topsel_launch *launch) {
+    (void)launch;
+    --launches_left;
+}
+
+/* The second table's gaps turn scraps of 16 bytes into single ones. */
+static void a_run_that_needs_too_many_groups_enqueues_nothing(void **state) {
+    (void)state;
+    topsel_context *context = imagine_vast();
+    topsel_plan *plan;
+    const topsel_tensor tables[] = {{TOPSEL_U8, 2, {1, 2}, NULL},
+                                    {TOPSEL_U8, 3, {1, 2, 1024}, NULL}};
+    const topsel_gather_options options = {
+        sizeof options, {TOPSEL_I32, 2, {1, 1 << 28}, NULL}, tables, .table_count = 2};
+    assert_int_equal(topsel_gather_plan(context, &options, &plan), TOPSEL_OK);
+    char handles[5];
+    topsel_data data[5];
+    for (int i = 0; i < 5; ++i)
+        data[i] = (topsel_data){{&handles[i], 0, SIZE_MAX}, NULL};
+    data[2].strides = (int64_t[]){0, 2048, 2};
+    const topsel_gather_args args = {sizeof args, data[0], data + 1, .outputs = data + 3};
+    launches_left = 0;
+    spy_listener = count_launch;
+    spy_enter(context);
+    assert_int_equal(topsel_gather_run(plan, &args, (topsel_buffer){0}, NULL), TOPSEL_ERROR_LIMIT);
+    spy_leave(context);
+    spy_listener = NULL;
+    assert_contains(topsel_last_error(), "groups, above the limit");
+    assert_int_equal(launches_left, 0);
+    topsel_plan_destroy(plan);
+    topsel_context_destroy(context);
+}
+
+TEST_GROUP(runtime, cmocka_unit_test(a_run_that_needs_too_many_groups_enqueues_nothing),
+           cmocka_unit_test(the_largest_nms_has_a_bounded_number_of_launches),
            cmocka_unit_test(an_imagined_device_plans_and_runs_nothing),
            cmocka_unit_test(a_missing_device_is_an_error_and_never_a_fallback),
            device_test(the_open_device_is_listed), device_test(a_plan_says_what_it_chose_and_why),

@@ -69,11 +69,13 @@ static bool planned(topsel_status status) {
     return plan;
 }
 
-/* Sizes are within the plan's, so only a run's strides can pass a limit. */
+/* Sizes are within the plan's, so a run can pass a limit only by its strides: in its offsets, or in
+ * the groups that rows of another layout need. */
 static void check_run(topsel_status status) {
-    HOLDS(status == TOPSEL_OK || (!launches && *topsel_last_error()));
-    HOLDS(status == TOPSEL_OK || status == TOPSEL_ERROR_ARGUMENT ||
-          strstr(topsel_last_error(), "64-bit"));
+    const char *message = topsel_last_error();
+    HOLDS(status == TOPSEL_OK || (!launches && *message));
+    HOLDS(status == TOPSEL_OK || status == TOPSEL_ERROR_ARGUMENT || strstr(message, "64-bit") ||
+          strstr(message, "groups, above the limit"));
 }
 
 static void fuzz_topk(void) {
