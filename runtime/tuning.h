@@ -200,8 +200,7 @@ enum {
     TOPSEL_WINDOW_PER_KEPT = 8,         /* places that windows cover for each box to be kept */
     TOPSEL_WINDOW_OWN_RESULTS = 8192,   /* the most that the last window's group writes */
     TOPSEL_WINDOW_GROUP = 256,
-    TOPSEL_WINDOW_GROUPS = 4,   /* for each compute unit */
-    TOPSEL_MOST_WINDOWS = 2048, /* in a stage, which bounds a run's launches */
+    TOPSEL_WINDOW_GROUPS = 4, /* for each compute unit */
     TOPSEL_WINDOW_QUEUE = 2048,
     TOPSEL_WINDOW_SETTLE_SHARE = 2, /* members of a short window for each work-item */
     TOPSEL_WINDOW_TEAM = 8,

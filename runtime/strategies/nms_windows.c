@@ -95,6 +95,8 @@ static uint64_t likely_places(const topsel_result_job *job) {
                       params->max_in);
 }
 
+enum { MOST_WINDOWS = 2048 }; /* in a stage, which bounds the launches of a run */
+
 static topsel_status launch_stage(topsel_schedule *schedule, topsel_result_job *job,
                                   topsel_rule rule, bool last) {
     topsel_window_params *window = &job->params.window;
@@ -106,7 +108,7 @@ static topsel_status launch_stage(topsel_schedule *schedule, topsel_result_job *
     for (; window->size; window->base += window->size) {
         window->followed = rule == TOPSEL_RULE_GREEDY &&
                            window->base + window->size < likely_places(job) &&
-                           window->base / window->size + 1 < TOPSEL_MOST_WINDOWS;
+                           window->base / window->size + 1 < MOST_WINDOWS;
         TOPSEL_TRY(find_rivals(schedule, job, last && !emits));
         if (!window->followed)
             break;
