@@ -14,9 +14,9 @@ static const topsel_opencl_quirks quirks[] = {
      * kernel, though 1024 launch whenever the registers allow, which the option makes sure of. */
     {"cl_nv_compiler_options", CL_DEVICE_EXTENSIONS, TOPSEL_CAPABILITY_SHUFFLE,
      "-cl-nv-maxrregcount=64 -DTOPSEL_TAKES_PTX", .understates_group_size = true},
-    /* When they optimise, PoCL 5 and 7 miscompile loops with barriers: wrong results, hangs and
-     * crashes. This is the device's name from version 4 on. */
-    {"PoCL HSTR: cpu-", CL_DEVICE_VERSION, 0, "-cl-opt-disable", .caches_itself = true},
+    /* When it optimises, PoCL 7 miscompiles loops with barriers: wrong results, hangs and crashes.
+     * PoCL 5 and 6 are worse for this option. */
+    {"PoCL", CL_DEVICE_VERSION, 0, "-cl-opt-disable", .caches_itself = true, .driver = "7."},
     /* PoCL has a good disk cache, and compiles everything again when asked for a binary. */
     {"PoCL", CL_DEVICE_VERSION, 0, "", .caches_itself = true},
     {"pocl", CL_DEVICE_VERSION, 0, "", .caches_itself = true},
@@ -65,6 +65,8 @@ topsel_status topsel_opencl_find_quirks(cl_device_id device, const topsel_opencl
     for (*row = quirks; (*row)->mark; ++*row) {
         bool found;
         TOPSEL_TRY(search(device, (*row)->query, (*row)->mark, &found));
+        if (found && (*row)->driver)
+            TOPSEL_TRY(search(device, CL_DRIVER_VERSION, (*row)->driver, &found));
         if (found)
             break;
     }

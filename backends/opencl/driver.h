@@ -32,6 +32,7 @@ typedef struct {
     uint32_t capabilities;
     const char *build_options;
     bool understates_group_size, caches_itself;
+    const char *driver; /* if set, the driver's version must contain this too */
 } topsel_opencl_quirks;
 
 const topsel_device_list *topsel_opencl_devices(void);
