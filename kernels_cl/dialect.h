@@ -21,14 +21,15 @@
 #define TOPSEL_RARE_FUNC static __attribute__((noinline, unused))
 #define TOPSEL_GLOBAL __global
 #define TOPSEL_LOCAL __local
-/* A CPU's compiler takes minutes over barriers among unrolled loops. */
+/* A CPU's compiler takes minutes over barriers among unrolled loops, or on several paths. */
 #if defined(__x86_64__) || defined(__aarch64__) || defined(TOPSEL_NO_UNROLLING)
 #define TOPSEL_UNROLL _Pragma("nounroll")
+#define TOPSEL_ONE_PATH true
 #else
 #define TOPSEL_UNROLL _Pragma("unroll")
+#define TOPSEL_ONE_PATH false
 #endif
 #define TOPSEL_NO_UNROLL _Pragma("unroll 1")
-#define TOPSEL_UNROLL_BY_FOUR _Pragma("unroll 4")
 #define TOPSEL_UNROLL_BY_EIGHT _Pragma("unroll 8")
 
 /* A kernel's arguments: the parameter struct, buffers, and last the arena. A buffer is a cl_mem

@@ -3,75 +3,99 @@
 #ifndef TOPSEL_BUCKET_H
 #define TOPSEL_BUCKET_H
 
-#include "line.h"
 #include "splitters.h"
+#include "stage.h"
 
 typedef struct {
     TOPSEL_LOCAL uint32_t *starts; /* the number of each share's first element, and the size */
     TOPSEL_LOCAL uint32_t *places; /* where each share is */
-    uint32_t shares;
-    topsel_range sorted; /* the places that it is to fill */
+    topsel_range sorted;           /* the places that it is to fill */
 } topsel_bucket;
 
-/* A row that was not split is one bucket. So is a part that outgrew the table. Ends in a barrier.
- */
+/* A row that was not split is one bucket. So is a part that outgrew the table. Each work-item looks
+ * up two shares. Ends in a barrier. */
 TOPSEL_FUNC topsel_bucket topsel_open_bucket(const topsel_rank_params *params,
                                              const topsel_rank_buffers *buffers,
-                                             const topsel_part *part, uint32_t bin,
+                                             const topsel_duty *duty,
                                              TOPSEL_LOCAL uint8_t *local_memory) {
     const topsel_split_params *split = &params->split;
-    const uint32_t length = part->places.end - part->places.begin;
-    const bool whole = split->bins == 1 || topsel_ceil_div(length, split->tile) > split->tiles;
+    const uint32_t length = duty->places.end - duty->places.begin, first = 2 * TOPSEL_LOCAL_ID;
+    const bool whole = split->bins == 1 || length > split->tiles * split->tile;
     TOPSEL_LOCAL uint32_t *before = topsel_local_words(local_memory, split->arena.own);
-    topsel_bucket bucket = {before + 1,
-                            before + 2 + split->tiles,
-                            whole ? 1 : topsel_ceil_div(length, split->tile),
-                            {0, 0}};
-    if (TOPSEL_LOCAL_ID == 0)
+    topsel_bucket bucket = {before + 1, before + 2 + split->tiles, {0, 0}};
+    TOPSEL_GLOBAL const uint16_t *table = TOPSEL_AS(uint16_t, buffers->at[TOPSEL_RANK_TALLIES]) +
+                                          (duty->table + duty->number * split->tiles);
+    uint32_t begins[2] = {0}, sizes[2] = {whole && first == 0 && duty->number == 0 ? length : 0};
+    TOPSEL_UNROLL
+    for (uint32_t i = 0; i < 2; ++i) {
+        if (!whole && (first + i) * split->tile < length) {
+            begins[i] = table[first + i];
+            sizes[i] = table[first + i + split->tiles] - begins[i];
+        }
+    }
+    if (first == 0)
         *before = 0;
-    uint32_t size = 0, skipped = 0, share = TOPSEL_LOCAL_ID;
-    do {
-        topsel_range range = {0, whole && share == 0 && bin == 0 ? length : 0};
-        if (!whole && share < bucket.shares) {
-            TOPSEL_GLOBAL const uint16_t *entry =
-                TOPSEL_AS(uint16_t, buffers->at[TOPSEL_RANK_TALLIES]) +
-                (part->table + (uint64_t)share * (split->bins + 1) + bin);
-            range.begin = entry[0];
-            range.end = entry[1];
+    const uint32_t members = (split->tiles + 63) / 64 * 32;
+    const topsel_prefix prefix =
+        topsel_scan_among(members, TOPSEL_SCAN_SUM, sizes[0] + sizes[1],
+                          topsel_local_words(local_memory, split->arena.scan));
+    if (TOPSEL_LOCAL_ID < members)
+        topsel_atomic_add(before, begins[0] + begins[1]);
+    TOPSEL_UNROLL
+    for (uint32_t i = 0; i < 2; ++i) {
+        if (first + i < split->tiles) {
+            bucket.starts[first + i] = prefix.before + i * sizes[0];
+            bucket.places[first + i] = duty->places.begin + (first + i) * split->tile + begins[i];
         }
-        const topsel_prefix prefix =
-            topsel_group_scan(TOPSEL_SCAN_SUM, range.end - range.begin,
-                              topsel_local_words(local_memory, split->arena.scan));
-        if (share < bucket.shares) {
-            bucket.starts[share] = size + prefix.before;
-            bucket.places[share] = part->places.begin + share * split->tile + range.begin;
-        }
-        size += prefix.total;
-        skipped += range.begin;
-        share += TOPSEL_GROUP_SIZE;
-    } while (share - TOPSEL_LOCAL_ID < bucket.shares);
-    topsel_atomic_add(before, skipped);
-    if (TOPSEL_LOCAL_ID == 0)
-        bucket.starts[bucket.shares] = size;
+    }
+    if (first == 0)
+        bucket.starts[split->tiles] = prefix.total;
     topsel_barrier();
-    bucket.sorted.begin = part->places.begin + *before;
-    bucket.sorted.end = bucket.sorted.begin + size;
+    bucket.sorted.begin = duty->places.begin + *before;
+    bucket.sorted.end = bucket.sorted.begin + bucket.starts[split->tiles];
     return bucket;
 }
 
-/* Lists the places of the elements with these numbers. Needs a barrier after it. */
-TOPSEL_FUNC void topsel_list_bucket(const topsel_bucket *bucket, uint32_t lane_shift,
-                                    topsel_range numbers, TOPSEL_LOCAL uint32_t *list) {
-    const uint32_t lanes = 1U << lane_shift;
+/* Marks the stretches that the elements with these numbers come from, as topsel_sources has them.
+ * The heads must be clear. Needs a barrier after it. */
+TOPSEL_FUNC void topsel_mark_stretches(const topsel_split_params *split,
+                                       const topsel_bucket *bucket, topsel_range numbers,
+                                       TOPSEL_LOCAL uint32_t *heads,
+                                       TOPSEL_LOCAL uint32_t *shifts) {
+    const uint32_t lane = TOPSEL_LOCAL_ID & ((1U << split->lane_shift) - 1);
     TOPSEL_NO_UNROLL
-    for (uint32_t share = TOPSEL_LOCAL_ID >> lane_shift; share < bucket->shares;
-         share += TOPSEL_GROUP_SIZE >> lane_shift) {
-        const uint32_t start = bucket->starts[share], shift = bucket->places[share] - start;
-        const uint32_t end = TOPSEL_MIN(bucket->starts[share + 1], numbers.end);
+    for (uint32_t share = TOPSEL_LOCAL_ID >> split->lane_shift; share < split->tiles;
+         share += TOPSEL_GROUP_SIZE >> split->lane_shift) {
+        const uint32_t start = bucket->starts[share] - numbers.begin;
+        const uint32_t shift = bucket->places[share] - start;
+        const uint32_t begin = topsel_clamp_to(numbers, bucket->starts[share]) - numbers.begin;
+        const uint32_t end = topsel_clamp_to(numbers, bucket->starts[share + 1]) - numbers.begin;
+        if (begin < end && lane == 0) {
+            topsel_atomic_or(&heads[begin / 32], 1U << begin % 32);
+            shifts[begin] = shift;
+        }
         TOPSEL_NO_UNROLL
-        for (uint32_t number = TOPSEL_MAX(start, numbers.begin) + (TOPSEL_LOCAL_ID & (lanes - 1));
-             number < end; number += lanes)
-            list[number - numbers.begin] = number + shift;
+        for (uint32_t slot = (begin | 31) + 1 + 32 * lane; slot < end;
+             slot += 32U << split->lane_shift)
+            shifts[slot] = shift;
+    }
+}
+
+/* Asks for what lies `ahead` of each share, which a later group will collect. */
+TOPSEL_FUNC void topsel_prefetch_shares(const topsel_rank_params *params,
+                                        const topsel_rank_buffers *buffers, uint32_t row,
+                                        const topsel_bucket *bucket,
+                                        TOPSEL_LOCAL uint8_t *local_memory) {
+    const topsel_column keys =
+        topsel_staged_column(params, buffers, row, TOPSEL_RANK_KEYS, local_memory);
+    const topsel_column values =
+        topsel_staged_column(params, buffers, row, TOPSEL_RANK_PAYLOAD, local_memory);
+    TOPSEL_EACH_SLOT (share, params->split.ahead ? params->split.tiles : 0) {
+        const uint32_t place =
+            TOPSEL_MIN(bucket->places[share] + params->split.ahead, params->length - 1);
+        topsel_prefetch(keys.at + place * keys.step);
+        if (values.bytes)
+            topsel_prefetch(values.at + place * values.step);
     }
 }
 

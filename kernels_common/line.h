@@ -19,18 +19,49 @@
 typedef struct {
     uint32_t word[TOPSEL_LINE_DEPTH];
     uint32_t first, count;
-    uint32_t depth, length; /* the most that any work-item has, and the line's */
+    uint32_t end; /* of its wave's stretch */
 } topsel_words;
 
-/* Four at a time, so it may visit places past the work-item's count. */
-#define TOPSEL_EACH_OF_WORDS(words, i)                                                             \
+/* Four at a time, and in step with the rest of the wave, so it may pass the work-item's count. */
+#define TOPSEL_EACH_FOUR_WORDS(words, four)                                                        \
     TOPSEL_UNROLL                                                                                  \
-    for (uint32_t four = 0; four < TOPSEL_LINE_DEPTH; four += 4)                                   \
-        if (four < (words)->count)                                                                 \
-            TOPSEL_UNROLL                                                                          \
-    for (uint32_t i = four; (i) < four + 4; ++(i))
+    for (uint32_t four = 0; (four) < TOPSEL_LINE_DEPTH; (four) += 4)                               \
+        if (((words)->first & ~31U) + 32 * (four) < (words)->end)
+
+#define TOPSEL_EACH_FROM(four, i)                                                                  \
+    TOPSEL_UNROLL                                                                                  \
+    for (uint32_t i = (four); (i) < (four) + 4; ++(i))
+
+#define TOPSEL_EACH_OF_WORDS(words, i)                                                             \
+    TOPSEL_EACH_FOUR_WORDS (words, four)                                                           \
+        TOPSEL_EACH_FROM (four, i)
+
+/* Each wave takes 128 slots at a time. */
+#define TOPSEL_EACH_FOUR(four, count)                                                              \
+    TOPSEL_NO_UNROLL                                                                               \
+    for (uint32_t four = (TOPSEL_LOCAL_ID & ~31U) * 3 + TOPSEL_LOCAL_ID; (four) < (count);         \
+         (four) += 4 * TOPSEL_GROUP_SIZE)
+
+/* It takes its body as an argument, so that whole fours can do without tests. */
+#define TOPSEL_FOR_SLOTS(slot, count, ...)                                                         \
+    do {                                                                                           \
+        TOPSEL_EACH_FOUR (four, count) {                                                           \
+            if (four + 96 < (count)) {                                                             \
+                TOPSEL_UNROLL                                                                      \
+                for (uint32_t slot = four, turn = 0; turn < 4; ++turn, (slot) += 32) {             \
+                    __VA_ARGS__;                                                                   \
+                }                                                                                  \
+            } else {                                                                               \
+                TOPSEL_NO_UNROLL                                                                   \
+                for (uint32_t slot = four; (slot) < (count); (slot) += 32) {                       \
+                    __VA_ARGS__;                                                                   \
+                }                                                                                  \
+            }                                                                                      \
+        }                                                                                          \
+    } while (0)
 
 #define TOPSEL_EACH_SLOT(slot, count)                                                              \
+    TOPSEL_NO_UNROLL                                                                               \
     for (uint32_t slot = TOPSEL_LOCAL_ID; (slot) < (count); (slot) += TOPSEL_GROUP_SIZE)
 
 TOPSEL_FUNC TOPSEL_LOCAL uint32_t *topsel_local_words(TOPSEL_LOCAL uint8_t *local_memory,
@@ -38,12 +69,16 @@ TOPSEL_FUNC TOPSEL_LOCAL uint32_t *topsel_local_words(TOPSEL_LOCAL uint8_t *loca
     return TOPSEL_AS_LOCAL(uint32_t, local_memory + offset);
 }
 
+TOPSEL_FUNC uint32_t topsel_group_shift(void) {
+    return 31 - topsel_leading_zeros(TOPSEL_GROUP_SIZE);
+}
+
 TOPSEL_FUNC void topsel_share_line(uint32_t length, topsel_words *words) {
-    words->length = length;
-    words->depth =
-        (length + 4 * TOPSEL_GROUP_SIZE - 1) >> topsel_ceil_log2(TOPSEL_GROUP_SIZE) & ~3U;
-    words->first = (TOPSEL_LOCAL_ID & ~31U) * words->depth + TOPSEL_LOCAL_ID % 32;
-    words->count = TOPSEL_MIN((length - TOPSEL_MIN(words->first, length) + 31) / 32, words->depth);
+    const uint32_t depth = (length + 4 * TOPSEL_GROUP_SIZE - 1) >> topsel_group_shift() & ~3U;
+    const uint32_t begin = (TOPSEL_LOCAL_ID & ~31U) * depth;
+    words->first = begin + TOPSEL_LOCAL_ID % 32;
+    words->end = TOPSEL_MIN(begin + 32 * depth, length);
+    words->count = (words->end - TOPSEL_MIN(words->first, words->end) + 31) / 32;
     TOPSEL_UNROLL
     for (uint32_t i = 0; i < TOPSEL_LINE_DEPTH; ++i)
         words->word[i] = 0;
@@ -55,81 +90,108 @@ TOPSEL_FUNC void topsel_read_line(TOPSEL_LOCAL const uint32_t *line, topsel_word
             words->word[i] = line[words->first + 32 * i];
 }
 
-/* Turns each wave's count of each bin into where its words go. The first wave's is then where the
- * bin starts. Needs a barrier before it, and ends in one. */
-TOPSEL_FUNC void topsel_start_bins(uint32_t bins, TOPSEL_LOCAL uint32_t *counters,
+/* Turns each wave's count of each bin into where its words go. Needs a barrier before it, and ends
+ * in one. */
+TOPSEL_FUNC void topsel_start_bins(TOPSEL_LOCAL topsel_wide *counters, uint32_t quads,
                                    TOPSEL_LOCAL uint32_t *scratch) {
-    const uint32_t share = (bins + TOPSEL_GROUP_SIZE - 1) >> topsel_ceil_log2(TOPSEL_GROUP_SIZE);
-    const uint32_t first = TOPSEL_LOCAL_ID * share, end = TOPSEL_MIN(first + share, bins);
-    const uint32_t pairs = TOPSEL_GROUP_SIZE / 64;
+    const uint32_t share = (quads + TOPSEL_GROUP_SIZE - 1) >> topsel_group_shift() | 1;
+    const uint32_t first = TOPSEL_LOCAL_ID * share, end = TOPSEL_MIN(first + share, quads);
     uint32_t sums = 0;
     TOPSEL_NO_UNROLL
-    for (uint32_t bin = first; bin < end; ++bin) {
-        TOPSEL_UNROLL_BY_EIGHT
-        for (uint32_t pair = 0; pair < pairs; ++pair)
-            sums += counters[pair * bins + bin];
+    for (uint32_t q = first; q < end; ++q) {
+        const topsel_wide quad = counters[q];
+        sums += quad.word[0] + quad.word[1] + quad.word[2] + quad.word[3];
     }
-    const uint32_t members = TOPSEL_MIN((bins + 31) & ~31U, TOPSEL_GROUP_SIZE);
     uint32_t start =
-        topsel_scan_among(members, TOPSEL_SCAN_SUM, sums * 0x10001U >> 16, scratch).before;
+        topsel_scan_among(TOPSEL_GROUP_SIZE, TOPSEL_SCAN_SUM, sums * 0x10001U >> 16, scratch)
+            .before;
     TOPSEL_NO_UNROLL
-    for (uint32_t bin = first; bin < end; ++bin) {
-        TOPSEL_UNROLL_BY_EIGHT
-        for (uint32_t pair = 0; pair < pairs; ++pair) {
-            const uint32_t counts = counters[pair * bins + bin];
-            counters[pair * bins + bin] = start * 0x10001U + (counts << 16);
+    for (uint32_t q = first; q < end; ++q) {
+        topsel_wide quad = counters[q];
+        TOPSEL_UNROLL
+        for (uint32_t i = 0; i < 4; ++i) {
+            const uint32_t counts = quad.word[i];
+            quad.word[i] = start * 0x10001U + counts * 0x10000U;
             start += counts * 0x10001U >> 16;
         }
+        counters[q] = quad;
     }
     topsel_barrier();
 }
 
-/* Exchanges the digits in the wave's stretch of the line for tickets. */
+/* After a deal, until the counters' memory is used again. */
+TOPSEL_FUNC uint32_t topsel_bin_start(const topsel_line_arena *arena, uint32_t bin,
+                                      TOPSEL_LOCAL uint8_t *local_memory) {
+    return *TOPSEL_AS_LOCAL(uint16_t, local_memory + arena->counters +
+                                          topsel_counter_bytes(TOPSEL_GROUP_SIZE, bin));
+}
+
+/* Exchanges the counters' offsets in the wave's stretch of the line for tickets. */
 TOPSEL_FUNC void topsel_take_tickets_in_turn(const topsel_words *words, TOPSEL_LOCAL uint32_t *line,
-                                             TOPSEL_LOCAL uint32_t *counters, uint32_t half_shift) {
-    const uint32_t end = TOPSEL_MIN(words->first + 32 * words->depth, words->length);
-    TOPSEL_LOCAL uint16_t *halves = TOPSEL_AS_LOCAL(uint16_t, counters) + half_shift / 16;
+                                             TOPSEL_LOCAL uint8_t *own) {
     TOPSEL_NO_UNROLL
-    for (uint32_t slot = words->first; slot < (TOPSEL_LOCAL_ID % 32 ? 0 : end); ++slot)
-        line[slot] = (uint32_t)halves[2 * line[slot]]++ << half_shift;
+    for (uint32_t slot = words->first; slot < (TOPSEL_LOCAL_ID % 32 ? 0 : words->end); ++slot)
+        line[slot] = (*TOPSEL_AS_LOCAL(uint16_t, own + line[slot]))++;
+}
+
+/* Two share a register. */
+TOPSEL_FUNC void topsel_keep_ticket(uint32_t *tickets, uint32_t i, uint32_t ticket) {
+    tickets[i / 2] = i % 2 ? ticket * 0x10000U + tickets[i / 2] : ticket & 0xFFFFU;
 }
 
 /* Writes the words to the line, by the digit `word >> shift & mask`, which is below `bins`. The
  * counters must be free. Ends in a barrier. */
-TOPSEL_FUNC void topsel_deal_line(const topsel_line_arena *arena, const topsel_words *words,
+TOPSEL_FUNC void topsel_deal_line(const topsel_line_arena *arena, topsel_words *words,
                                   uint32_t shift, uint32_t mask, uint32_t bins, bool in_turn,
                                   TOPSEL_LOCAL uint8_t *local_memory) {
     TOPSEL_LOCAL uint32_t *line = topsel_local_words(local_memory, arena->line);
-    TOPSEL_LOCAL uint32_t *counters = topsel_local_words(local_memory, arena->counters);
-    TOPSEL_LOCAL uint32_t *own = counters + TOPSEL_LOCAL_ID / 64 * bins;
-    const uint32_t half_shift = TOPSEL_LOCAL_ID / 32 % 2 * 16;
+    TOPSEL_LOCAL topsel_wide *counters =
+        TOPSEL_AS_LOCAL(topsel_wide, local_memory + arena->counters);
+    const uint32_t quads = (topsel_counter_bytes(TOPSEL_GROUP_SIZE, bins) + 15) / 16;
+    const uint32_t wave = TOPSEL_LOCAL_ID / 32, half_shift = wave % 2 * 16;
+    uint32_t pair = arena->counters + wave / 2 * 4, own = arena->counters + wave * 2;
+    topsel_afresh(pair);
+    topsel_afresh(own);
+    topsel_afresh(shift);
+    topsel_afresh(words->count);
+    topsel_afresh(words->first);
+#define TOPSEL_COUNTER(i) topsel_counter_bytes(TOPSEL_GROUP_SIZE, words->word[i] >> shift & mask)
     const topsel_wide zeros = {{0}};
-    TOPSEL_NO_UNROLL
-    TOPSEL_EACH_SLOT (quad, (topsel_counter_bytes(TOPSEL_GROUP_SIZE, bins) + 15) / 16)
-        TOPSEL_AS_LOCAL(topsel_wide, counters)[quad] = zeros;
+    TOPSEL_EACH_SLOT (quad, quads)
+        counters[quad] = zeros;
     if (in_turn) {
         TOPSEL_EACH_OF_WORDS (words, i)
             if (i < words->count)
-                line[words->first + 32 * i] = words->word[i] >> shift & mask;
+                line[words->first + 32 * i] = TOPSEL_COUNTER(i);
     }
     topsel_barrier();
-    topsel_words tickets = *words;
+    uint32_t tickets[TOPSEL_LINE_DEPTH / 2] = {0};
     if (in_turn) {
-        topsel_take_tickets_in_turn(words, line, own, half_shift);
+        topsel_take_tickets_in_turn(words, line, local_memory + own);
     } else {
-        TOPSEL_EACH_OF_WORDS (words, i)
-            tickets.word[i] = topsel_atomic_add(&own[words->word[i] >> shift & mask],
-                                                i < words->count ? 1U << half_shift : 0);
+        TOPSEL_EACH_OF_WORDS (words, i) {
+            const uint32_t counts =
+                topsel_atomic_add(topsel_local_words(local_memory, pair + TOPSEL_COUNTER(i)),
+                                  i < words->count ? 1U << half_shift : 0);
+            topsel_keep_ticket(tickets, i, counts >> half_shift);
+        }
     }
     topsel_barrier();
-    if (in_turn)
-        topsel_read_line(line, &tickets);
-    topsel_start_bins(bins, counters, topsel_local_words(local_memory, arena->scan));
-    TOPSEL_EACH_OF_WORDS (words, i)
-        tickets.word[i] += own[words->word[i] >> shift & mask];
-    TOPSEL_EACH_OF_WORDS (words, i)
-        if (i < words->count)
-            line[tickets.word[i] >> half_shift & 0xFFFFU] = words->word[i];
+    if (in_turn) {
+        TOPSEL_EACH_OF_WORDS (words, i)
+            topsel_keep_ticket(tickets, i, i < words->count ? line[words->first + 32 * i] : 0);
+    }
+    topsel_start_bins(counters, quads, topsel_local_words(local_memory, arena->scan));
+    topsel_afresh(shift);
+    TOPSEL_EACH_FOUR_WORDS (words, four) {
+        uint32_t slots[4];
+        TOPSEL_EACH_FROM (four, i)
+            slots[i % 4] = (tickets[i / 2] >> i % 2 * 16 & 0xFFFFU) +
+                           *TOPSEL_AS_LOCAL(uint16_t, local_memory + (own + TOPSEL_COUNTER(i)));
+        TOPSEL_EACH_FROM (four, i)
+            if (i < words->count)
+                line[slots[i % 4]] = words->word[i];
+    }
     topsel_barrier();
 }
 

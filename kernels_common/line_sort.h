@@ -24,29 +24,35 @@ typedef struct {
     uint32_t shift, digit_bits, deals;
 } topsel_digits;
 
+typedef struct {
+    uint32_t least[TOPSEL_ITEM_WORDS], most[TOPSEL_ITEM_WORDS], varying[TOPSEL_ITEM_WORDS];
+} topsel_span;
+
+TOPSEL_FUNC void topsel_widen_span(topsel_span *span, topsel_rank first, topsel_rank rank) {
+    TOPSEL_EACH_WORD (w) {
+        span->least[w] = TOPSEL_MIN(span->least[w], (uint32_t)(rank >> 32 * w));
+        span->most[w] = TOPSEL_MAX(span->most[w], (uint32_t)(rank >> 32 * w));
+        span->varying[w] |= (uint32_t)((rank ^ first) >> 32 * w);
+    }
+}
+
 /* Has a barrier. */
 TOPSEL_FUNC topsel_digits topsel_find_digits(const topsel_rank_params *params, uint32_t count,
                                              TOPSEL_LOCAL uint8_t *local_memory) {
     TOPSEL_LOCAL uint32_t *facts = topsel_local_words(local_memory, 0);
     const topsel_rank first = topsel_staged_rank(params, local_memory, 0);
-    uint32_t least[TOPSEL_ITEM_WORDS], most[TOPSEL_ITEM_WORDS], varying[TOPSEL_ITEM_WORDS];
+    topsel_span span;
     TOPSEL_EACH_WORD (w) {
-        least[w] = most[w] = (uint32_t)(first >> 32 * w);
-        varying[w] = 0;
+        span.least[w] = span.most[w] = (uint32_t)(first >> 32 * w);
+        span.varying[w] = 0;
     }
-    TOPSEL_UNROLL_BY_FOUR
-    TOPSEL_EACH_SLOT (slot, count) {
-        const topsel_rank rank = topsel_staged_rank(params, local_memory, slot);
-        TOPSEL_EACH_WORD (w) {
-            least[w] = TOPSEL_MIN(least[w], (uint32_t)(rank >> 32 * w));
-            most[w] = TOPSEL_MAX(most[w], (uint32_t)(rank >> 32 * w));
-            varying[w] |= (uint32_t)((rank ^ first) >> 32 * w);
-        }
-    }
+    TOPSEL_FOR_SLOTS(
+        slot, count,
+        topsel_widen_span(&span, first, topsel_staged_rank(params, local_memory, slot)));
     TOPSEL_EACH_WORD (w) {
-        topsel_atomic_min(&facts[w * TOPSEL_HALF_FACTS + TOPSEL_LEAST], least[w]);
-        topsel_atomic_min(&facts[w * TOPSEL_HALF_FACTS + TOPSEL_NOT_MOST], ~most[w]);
-        topsel_atomic_or(&facts[w * TOPSEL_HALF_FACTS + TOPSEL_VARYING], varying[w]);
+        topsel_atomic_min(&facts[w * TOPSEL_HALF_FACTS + TOPSEL_LEAST], span.least[w]);
+        topsel_atomic_min(&facts[w * TOPSEL_HALF_FACTS + TOPSEL_NOT_MOST], ~span.most[w]);
+        topsel_atomic_or(&facts[w * TOPSEL_HALF_FACTS + TOPSEL_VARYING], span.varying[w]);
     }
     topsel_barrier();
     topsel_rank lowest = 0, highest = 0, varies = 0;
@@ -65,15 +71,11 @@ TOPSEL_FUNC topsel_digits topsel_find_digits(const topsel_rank_params *params, u
     return digits;
 }
 
-/* Gives each word the next two digits of its element. */
-TOPSEL_FUNC void topsel_load_digits(const topsel_rank_params *params, const topsel_digits *digits,
-                                    topsel_words *words, TOPSEL_LOCAL uint8_t *local_memory) {
-    TOPSEL_EACH_OF_WORDS (words, i) {
-        const uint32_t slot = TOPSEL_SLOT_OF(words->word[i]);
-        const topsel_rank rank = topsel_staged_rank(params, local_memory, slot);
-        words->word[i] =
-            (uint32_t)((rank - digits->least) >> digits->shift) << TOPSEL_SLOT_BITS | slot;
-    }
+/* The word of a slot, with its element's next two digits. */
+TOPSEL_FUNC uint32_t topsel_word_of(const topsel_rank_params *params, const topsel_digits *digits,
+                                    uint32_t slot, TOPSEL_LOCAL uint8_t *local_memory) {
+    const topsel_rank rank = topsel_staged_rank(params, local_memory, slot);
+    return (uint32_t)((rank - digits->least) >> digits->shift) * (1U << TOPSEL_SLOT_BITS) + slot;
 }
 
 /* Makes the digits of the work-item's words in the line the slot at which their segment starts. */
@@ -90,23 +92,28 @@ TOPSEL_FUNC void topsel_load_segments(const topsel_rank_params *params,
     }
 }
 
-/* The words have the last deals' digits. Where earlier deals ordered those that tie, ranks tell. */
-TOPSEL_FUNC bool topsel_is_misdealt(const topsel_rank_params *params, uint32_t count,
-                                    bool words_tell_all, TOPSEL_LOCAL uint8_t *local_memory) {
+/* Whether a word of the line belongs after the next. It has the last deals' digits; where those
+ * tie, and there were deals before them, the ranks tell. */
+TOPSEL_FUNC bool topsel_falls(const topsel_rank_params *params, uint32_t at, bool words_tell_all,
+                              TOPSEL_LOCAL uint8_t *local_memory) {
     TOPSEL_LOCAL const uint32_t *line = topsel_local_words(local_memory, params->split.arena.line);
+    const uint32_t word = line[at], next = line[at + 1];
+    if (words_tell_all || TOPSEL_DIGITS_OF(word ^ next))
+        return word > next;
+    const topsel_rank rank = topsel_staged_rank(params, local_memory, TOPSEL_SLOT_OF(word));
+    const topsel_rank other = topsel_staged_rank(params, local_memory, TOPSEL_SLOT_OF(next));
+    return rank == other ? word > next : rank > other;
+}
+
+TOPSEL_FUNC bool topsel_is_misdealt(const topsel_rank_params *params, uint32_t count,
+                                    uint32_t deals, TOPSEL_LOCAL uint8_t *local_memory) {
     bool misdealt = false;
-    TOPSEL_UNROLL_BY_FOUR
-    TOPSEL_EACH_SLOT (slot, count - 1) {
-        const uint32_t word = line[slot], next = line[slot + 1];
-        bool falls = word > next;
-        if (!words_tell_all && TOPSEL_DIGITS_OF(word ^ next) == 0) {
-            const topsel_rank rank = topsel_staged_rank(params, local_memory, TOPSEL_SLOT_OF(word));
-            const topsel_rank other =
-                topsel_staged_rank(params, local_memory, TOPSEL_SLOT_OF(next));
-            falls = rank == other ? falls : rank > other;
-        }
-        misdealt |= falls;
-    }
+    if (deals <= 2)
+        TOPSEL_FOR_SLOTS(slot, count - 1,
+                         misdealt |= topsel_falls(params, slot, true, local_memory));
+    else
+        TOPSEL_FOR_SLOTS(slot, count - 1,
+                         misdealt |= topsel_falls(params, slot, false, local_memory));
     return misdealt;
 }
 
@@ -139,21 +146,24 @@ TOPSEL_FUNC void topsel_sort_line(const topsel_rank_params *params,
         if (left == deals) {
             digits = all;
             TOPSEL_EACH_OF_WORDS (&words, i)
-                words.word[i] = TOPSEL_MIN(words.first + 32 * i, count - 1);
+                words.word[i] = topsel_word_of(params, &digits, words.first + 32 * i, local_memory);
         } else {
             if (left == segment_deals) {
                 topsel_load_segments(params, buffers, stretch, numbers, &words, line);
                 digits.digit_bits = (topsel_ceil_log2(count) + 1) / 2;
             }
             topsel_read_line(line, &words);
+            if (reloads && left > segment_deals) {
+                TOPSEL_EACH_OF_WORDS (&words, i)
+                    words.word[i] = topsel_word_of(params, &digits, TOPSEL_SLOT_OF(words.word[i]),
+                                                   local_memory);
+            }
         }
-        if (reloads && left > segment_deals)
-            topsel_load_digits(params, &digits, &words, local_memory);
         topsel_deal_line(
             &params->split.arena, &words, TOPSEL_SLOT_BITS + (reloads ? 0 : digits.digit_bits),
             (1U << digits.digit_bits) - 1, 1U << digits.digit_bits, in_turn, local_memory);
         digits.shift += digits.digit_bits;
-        if (left == 1 && !in_turn && topsel_is_misdealt(params, count, deals <= 2, local_memory))
+        if (left == 1 && !in_turn && topsel_is_misdealt(params, count, deals, local_memory))
             topsel_atomic_or(&facts[TOPSEL_MISDEALT], 1U);
         topsel_barrier();
         const bool again = left == 1 && !in_turn && facts[TOPSEL_MISDEALT];

@@ -1,5 +1,6 @@
 /* Sorts a short row in one launch of many groups. Each reads the whole row, and finds the places of
  * a few elements by counting those that come before them. */
+#include "column.h"
 #include "hand.h"
 #include "sample.h"
 #include "segments.h"
@@ -19,31 +20,6 @@ TOPSEL_FUNC void topsel_read_items(const topsel_rank_params *params,
             if (i < hand.count)
                 items[hand.place[i]] = hand.item[i];
     }
-}
-
-/* Moves an element of a tensor, whatever its size and alignment. */
-TOPSEL_FUNC void topsel_move_element(topsel_pointer to, topsel_pointer from, uint32_t bytes) {
-    const uint32_t mixed = (uint32_t)(size_t)to | (uint32_t)(size_t)from | bytes | 8;
-    const uint32_t unit = mixed & (0U - mixed);
-    TOPSEL_NO_UNROLL
-    for (uint32_t done = 0; done < bytes; done += unit)
-        topsel_store(to + done, unit, topsel_load(from + done, unit));
-}
-
-TOPSEL_FUNC void topsel_move_columns(const topsel_rank_params *params,
-                                     const topsel_rank_buffers *buffers, const topsel_row *row,
-                                     uint32_t place, topsel_item item) {
-    const uint32_t position = topsel_item_position(item);
-    const topsel_pointer value =
-        topsel_element(params, buffers, row, TOPSEL_RANK_PAYLOAD_OUT, place);
-    topsel_store(topsel_element(params, buffers, row, TOPSEL_RANK_KEYS_OUT, place),
-                 params->key_bytes, topsel_item_key(params, buffers, row, item));
-    const topsel_pointer from = topsel_element(params, buffers, row, TOPSEL_RANK_PAYLOAD, position);
-    if (params->index_bytes)
-        topsel_store(value, params->index_bytes,
-                     buffers->at[TOPSEL_RANK_PAYLOAD] ? *TOPSEL_AS(uint32_t, from) : position);
-    else
-        topsel_move_element(value, from, params->payload_bytes);
 }
 
 /* A group places `piece` elements, a power of two. Work-items that are that far apart count for the
@@ -81,21 +57,25 @@ TOPSEL_KERNEL void topsel_sort_count(TOPSEL_RANK_ARGUMENTS) {
     topsel_barrier();
     const uint32_t place = segment.begin + places[own];
     if (delivers && params.by_columns)
-        topsel_move_columns(&params, &buffers, &slice.row, place, item);
+        topsel_move_columns(&params, &buffers, &slice.row, place, position,
+                            topsel_item_key(&params, &buffers, &slice.row, item));
     else if (delivers && place < params.keep)
         topsel_deliver(&params, &buffers, &slice, place, item);
 }
 
-/* Copies a key from each stretch of `spacing` to KEYS_OUT. */
+/* Copies a key from each stretch of `spacing` to the outputs: any one, or if there are values to go
+ * with it the first. */
 TOPSEL_KERNEL void topsel_sort_draw(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const topsel_seat seat = topsel_take_seat(&params);
     const topsel_row row = topsel_find_row(&params, seat.index);
     const uint32_t sample = seat.worker * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
     const uint32_t place =
-        TOPSEL_MIN(topsel_sample_place(params.spacing, 0, sample), params.length - 1);
+        params.payload_bytes
+            ? sample * params.spacing
+            : TOPSEL_MIN(topsel_sample_place(params.spacing, 0, sample), params.length - 1);
     topsel_follow_last_launch();
-    if (sample < params.sample_pitch)
-        topsel_store(topsel_element(&params, &buffers, &row, TOPSEL_RANK_KEYS_OUT, sample),
-                     params.key_bytes, topsel_load_key(&params, &buffers, &row, place));
+    if (sample < params.keep)
+        topsel_move_columns(&params, &buffers, &row, sample, place,
+                            topsel_load_key(&params, &buffers, &row, place));
 }

@@ -7,12 +7,14 @@
 enum {
     TOPSEL_LINE_DEPTH = 16, /* words of the line for each work-item, at most */
     TOPSEL_SLOT_BITS = 14,  /* the low ones of a word, which number its element */
-    TOPSEL_MAX_DIGIT_BITS = (32 - TOPSEL_SLOT_BITS) / 2
+    TOPSEL_MAX_DIGIT_BITS = (32 - TOPSEL_SLOT_BITS) / 2,
+    TOPSEL_SEARCH_LEVELS = 11,
+    TOPSEL_MOST_SPLITTERS = 1963 /* that those tell apart */
 };
 
 /* What a split does with a tile, once each element has its bin. */
 enum {
-    TOPSEL_SPLIT_COUNTS,   /* tallies the bins */
+    TOPSEL_SPLIT_COPIES,   /* there is one bin */
     TOPSEL_SPLIT_SCATTERS, /* moves each bin to where the summed tallies say */
     TOPSEL_SPLIT_IN_TILE   /* orders the tile by bin, and notes where each starts */
 };
@@ -34,12 +36,14 @@ typedef struct {
     uint32_t bin_span;    /* the places that a splitter stands for; 0 if bins are digits */
     uint32_t digit_shift;
     uint32_t lane_shift; /* 2^this work-items list one tile's share of a bucket */
+    uint32_t ahead;      /* the places from a group's elements to those that it prefetches */
     topsel_line_arena arena;
 } topsel_split_params;
 
-/* Each pair of waves has a word for each bin. */
+/* Each pair of waves has a word for each bin. Bins are an odd number of words apart, so that they
+ * use different banks. */
 TOPSEL_FUNC uint32_t topsel_counter_bytes(uint32_t group_size, uint32_t bins) {
-    return group_size / 64 * bins * 4;
+    return (group_size / 64 | 1) * bins * 4;
 }
 
 #endif

@@ -11,8 +11,11 @@
 #define TOPSEL_LOCAL
 #define TOPSEL_UNROLL _Pragma("unroll")
 #define TOPSEL_NO_UNROLL _Pragma("unroll 1")
-#define TOPSEL_UNROLL_BY_FOUR _Pragma("unroll 4")
 #define TOPSEL_UNROLL_BY_EIGHT _Pragma("unroll 8")
+
+/* Whether a usual case must share its code with a rare one, where a copy of its own would be
+ * faster. */
+#define TOPSEL_ONE_PATH false
 
 /* A kernel's arguments: the parameter struct, buffers, and last the arena. */
 #define TOPSEL_PARAMS(type) const __grid_constant__ type
@@ -59,9 +62,14 @@ extern __shared__ uint4 topsel_arena[];
 #if __CUDA_ARCH__ >= 800
 #define topsel_copies_in_background(bytes) ((bytes) >= 4)
 #define topsel_start_copy(to, from, bytes)                                                         \
-    asm volatile(                                                                                  \
-        "cp.async.ca.shared.global [%0], [%1], %2;" ::"r"((uint32_t)__cvta_generic_to_shared(to)), \
-        "l"(from), "n"((bytes) < 4 ? 4 : (bytes)))
+    do {                                                                                           \
+        const uint32_t local = (uint32_t)__cvta_generic_to_shared(to);                             \
+        if ((bytes) == 16)                                                                         \
+            asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(local), "l"(from));     \
+        else                                                                                       \
+            asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(local), "l"(from),      \
+                         "n"((bytes) == 8 ? 8 : 4));                                               \
+    } while (0)
 #define topsel_await_copies() asm volatile("cp.async.wait_all;" ::: "memory")
 #else
 #define topsel_copies_in_background(bytes) false

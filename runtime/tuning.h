@@ -145,9 +145,10 @@ enum {
     TOPSEL_GROUP_LOCAL_BYTES = 1024, /* that a driver keeps for each resident group */
     TOPSEL_LINE_LEAST_DEPTH = 8,
     TOPSEL_TALLY_DEPTH = 32,
-    TOPSEL_BUCKET_LANE_PLACES = 2, /* that a work-item lists of a usual share */
-    TOPSEL_BUCKET_LEAST_LANES = 8,
-    TOPSEL_DIGITS_GROUP = 1024,
+    TOPSEL_BUCKET_PREFETCH = 1,
+    TOPSEL_SPLIT_PREFETCH = 1,
+    TOPSEL_SPLIT_THINNING_TURNS = 3,
+    TOPSEL_DIGITS_GROUP = 512,
     TOPSEL_COUNT_LEAST_PIECE = 8,
     TOPSEL_COUNT_STRETCH = 32, /* that one work-item counts over, at the least */
 

@@ -4,6 +4,9 @@
 
 enum { FIXED_BYTES = TOPSEL_SPLIT_FACTS_BYTES + TOPSEL_SLICE_BOUNDS_BYTES, PADDING_BYTES = 112 };
 
+/* Keys are read 128 at a time, even past the last. */
+enum { OVERREAD_BYTES = 128 * 8 };
+
 static uint32_t rank_bytes(const topsel_rank_job *job) {
     return 4 * job->item_words;
 }
@@ -17,9 +20,14 @@ static uint32_t element_bytes(const topsel_rank_job *job) {
     return rank_bytes(job) + 4 + value_bytes(job);
 }
 
+/* For each bin. */
+static uint32_t fence_bytes(const topsel_rank_job *job) {
+    return 2 * rank_bytes(job) + 4;
+}
+
 /* Its counters, which take the place of its splitter. */
 static uint32_t bin_bytes(const topsel_rank_job *job, uint32_t group_size) {
-    return TOPSEL_MAX(topsel_counter_bytes(group_size, 1), rank_bytes(job) + 4);
+    return TOPSEL_MAX(topsel_counter_bytes(group_size, 1), fence_bytes(job));
 }
 
 static uint32_t less(uint32_t bytes, uint32_t taken) {
@@ -36,7 +44,7 @@ uint32_t topsel_widest_line_group(const topsel_rank_job *job, const topsel_limit
 
 /* What the arenas leave for elements, counters and their kernel's own use. */
 static uint32_t free_bytes(const topsel_limits *limits, uint32_t local_bytes, uint32_t group_size) {
-    return less(local_bytes, limits->local_reserve + FIXED_BYTES + PADDING_BYTES +
+    return less(local_bytes, limits->local_reserve + FIXED_BYTES + PADDING_BYTES + OVERREAD_BYTES +
                                  topsel_scan_bytes(group_size));
 }
 
@@ -66,8 +74,9 @@ topsel_line_kit topsel_line_kit_for(const topsel_rank_job *job, const topsel_lim
     kit.most_tiles = TOPSEL_MIN(group_size * 3 / 2, bytes / 128);
     kit.capacity = capacity_in(job, group_size, kit.digit_bits,
                                less(bytes, 4 * TOPSEL_MAX(2 * kit.most_tiles + 2, group_size)));
-    kit.most_bins = less(bytes, kit.capacity * (rank_bytes(job) + 4) + 4 * group_size) /
-                    bin_bytes(job, group_size);
+    kit.most_bins = less(bytes, kit.capacity * (rank_bytes(job) + 4)) / bin_bytes(job, group_size);
+    kit.most_bins = TOPSEL_MIN(kit.most_bins, (uint32_t)TOPSEL_MOST_SPLITTERS);
+    kit.most_parts = TOPSEL_MIN(kit.most_bins * 2 / 3, group_size);
     return kit;
 }
 
@@ -101,18 +110,28 @@ static topsel_status launch(topsel_schedule *schedule, topsel_rank_job *job,
     job->params.split.serial = schedule->limits->capabilities & TOPSEL_CAPABILITY_SERIAL;
     job->starts_early = true;
     topsel_seat_teams(job, group_size, group_size);
-    return topsel_rank_launch(schedule, job, kernel, 0, local_bytes);
+    return topsel_rank_launch(schedule, job, kernel, 0, local_bytes + OVERREAD_BYTES);
+}
+
+/* How many groups after one is the group that starts as it ends; 0 if that is of another row. */
+static uint32_t later_group(const topsel_limits *limits, uint32_t group_size, uint32_t groups) {
+    const uint32_t resident = limits->compute_units * (TOPSEL_WIDEST_GROUP / group_size);
+    return resident < groups ? resident : 0;
 }
 
 /* The values are staged once the counters are spent. */
 topsel_status topsel_split_tiles(topsel_schedule *schedule, topsel_rank_job *job,
                                  uint32_t group_size) {
     topsel_split_params *split = &job->params.split;
-    uint32_t end = begin_arena(job, group_size, split->tile, 4 * group_size);
+    uint32_t end = begin_arena(job, group_size, split->tile,
+                               split->mode == TOPSEL_SPLIT_SCATTERS ? 4 * split->bins : 0);
     split->arena.line = topsel_arena_take(&end, 4 * split->tile);
     split->arena.values = split->arena.counters =
         topsel_arena_take(&end, TOPSEL_MAX(split->bins * bin_bytes(job, group_size),
                                            split->tile * job->params.payload_bytes));
+    split->ahead = TOPSEL_SPLIT_PREFETCH *
+                   TOPSEL_MAX(later_group(schedule->limits, group_size, split->tiles), 1U) *
+                   split->tile;
     TOPSEL_TRY(launch(schedule, job, &topsel_kernel_sort_split, split->parts * split->tiles,
                       group_size, end));
     topsel_read_back(job);
@@ -129,8 +148,7 @@ topsel_status topsel_scatter(topsel_schedule *schedule, topsel_rank_job *job, ui
                                    &job->buffers[TOPSEL_RANK_TALLIES]));
     const uint32_t counting = topsel_group_size(schedule->limits, split->tile / TOPSEL_TALLY_DEPTH);
     uint32_t end = begin_arena(job, 0, split->tile, 4 * split->bins);
-    split->arena.counters = topsel_arena_take(&end, split->bins * (rank_bytes(job) + 4));
-    split->mode = TOPSEL_SPLIT_COUNTS;
+    split->arena.counters = topsel_arena_take(&end, split->bins * fence_bytes(job));
     TOPSEL_TRY(launch(schedule, job, &topsel_kernel_sort_tally, split->tiles, counting, end));
     const uint32_t summing = topsel_group_size(schedule->limits, split->tiles + 1);
     TOPSEL_TRY(launch(schedule, job, &topsel_kernel_sort_sum, split->bins, summing,
@@ -149,9 +167,11 @@ topsel_status topsel_sort_buckets(topsel_schedule *schedule, topsel_rank_job *jo
     split->arena.values = topsel_arena_take(&end, kit->capacity * value_bytes(job));
     split->arena.counters =
         topsel_arena_take(&end, topsel_counter_bytes(kit->group_size, 1U << kit->digit_bits));
-    const uint32_t lanes = topsel_ceil_div(split->tile, split->bins * TOPSEL_BUCKET_LANE_PLACES);
-    split->lane_shift = topsel_ceil_log2(
-        TOPSEL_MIN(TOPSEL_MAX(lanes, (uint32_t)TOPSEL_BUCKET_LEAST_LANES), kit->group_size));
+    split->lane_shift = topsel_ceil_log2(kit->group_size / topsel_ceil_pow2(split->tiles));
+    split->ahead =
+        TOPSEL_BUCKET_PREFETCH *
+        (uint32_t)((uint64_t)later_group(schedule->limits, kit->group_size, split->bins) *
+                   split->tile / split->bins);
     return launch(schedule, job, &topsel_kernel_sort_buckets, split->parts * split->bins,
                   kit->group_size, end);
 }
@@ -163,12 +183,11 @@ topsel_status topsel_copy_rows(topsel_schedule *schedule, topsel_rank_job *job,
         job, limits,
         TOPSEL_MIN(topsel_widest_line_group(job, limits), (uint32_t)TOPSEL_USUAL_GROUP));
     const uint32_t tile = TOPSEL_MIN(kit.capacity, topsel_unit_share(job, limits));
-    job->params.split = (topsel_split_params){.mode = TOPSEL_SPLIT_IN_TILE,
+    job->params.split = (topsel_split_params){.mode = TOPSEL_SPLIT_COPIES,
                                               .parts = 1,
                                               .tile = tile,
                                               .tiles = topsel_ceil_div(job->params.length, tile),
                                               .bins = 1};
-    job->buffers[TOPSEL_RANK_TALLIES] = (topsel_buffer){0};
     topsel_aim(job, target, false);
     return topsel_split_tiles(schedule, job, kit.group_size);
 }

@@ -10,6 +10,7 @@ typedef struct {
     uint32_t group_size, digit_bits;
     uint32_t capacity; /* of a tile, and of a bucket; 0 if none fits */
     uint32_t most_tiles, most_bins;
+    uint32_t most_parts; /* the bins of a scatter */
 } topsel_line_kit;
 
 /* The widest group whose work-items have local memory for a fair number of elements each. */

@@ -7,7 +7,7 @@ topsel_status topsel_take_scratch(topsel_schedule *schedule, topsel_buffer *scra
         return topsel_schedule_slice(schedule, job->params.rows, row_bytes, part);
     const uint64_t bytes = (job->params.rows * row_bytes + 7) / 8 * 8;
     TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, bytes <= scratch->size, "a sort's scratch is too small");
-    *part = (topsel_buffer){scratch->handle, scratch->offset, bytes};
+    *part = bytes ? (topsel_buffer){scratch->handle, scratch->offset, bytes} : (topsel_buffer){0};
     scratch->offset += bytes;
     scratch->size -= bytes;
     return TOPSEL_OK;

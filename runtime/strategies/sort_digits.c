@@ -12,13 +12,13 @@ static topsel_line_kit kit_of(const topsel_rank_job *job, const topsel_limits *l
     const uint32_t widest = topsel_widest_line_group(job, limits);
     topsel_line_kit kit =
         topsel_line_kit_for(job, limits, TOPSEL_MIN(widest, (uint32_t)TOPSEL_DIGITS_GROUP));
-    kit.digit_bits = TOPSEL_MIN(kit.group_size, kit.most_bins) >= 256 ? 8 : 4;
+    kit.digit_bits = kit.most_parts >= 256 ? 8 : 4;
     return kit;
 }
 
 static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {
     const topsel_line_kit kit = kit_of(job, limits);
-    return topsel_rows_up_to(job, kit.capacity && kit.most_bins >= 16 ? TOPSEL_MAX_AXIS : 0);
+    return topsel_rows_up_to(job, kit.capacity && kit.most_parts >= 16 ? TOPSEL_MAX_AXIS : 0);
 }
 
 static uint32_t passes_of(const topsel_rank_job *job, const topsel_line_kit *kit) {

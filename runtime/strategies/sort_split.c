@@ -29,11 +29,7 @@ static uint32_t fullest_mean(const topsel_line_kit *kit, uint32_t spacing) {
 static double reach(const topsel_line_kit *kit, uint32_t spacing, uint32_t share) {
     const double mean = fullest_mean(kit, spacing), bins = TOPSEL_MAX(kit->most_bins, 3U) - 3;
     return TOPSEL_MIN(kit->capacity * TOPSEL_MIN(mean / share, (double)kit->most_tiles),
-                      bins * (mean - TOPSEL_MIN(mean / 8, 2.0 * TOPSEL_SPLIT_MOST_SAMPLES)));
-}
-
-static uint32_t most_parts(const topsel_line_kit *kit) {
-    return TOPSEL_MIN(kit->group_size, kit->most_bins);
+                      bins * mean);
 }
 
 static uint32_t part_samples(double length, uint32_t spacing) {
@@ -47,7 +43,7 @@ static double slack(double length, uint32_t spacing) {
 
 static uint32_t longest_row(const topsel_rank_job *job, const topsel_limits *limits) {
     const topsel_line_kit kit = widest_kit(job, limits);
-    const double parts = TOPSEL_MAX(most_parts(&kit) / 2, 1U);
+    const double parts = TOPSEL_MAX(kit.most_parts / 2, 1U);
     return (uint32_t)TOPSEL_MIN(parts * reach(&kit, least_spacing(&kit), TOPSEL_SPLIT_LEAST_SHARE),
                                 (double)TOPSEL_MAX_AXIS);
 }
@@ -69,7 +65,7 @@ static split_shape shape_of(const topsel_rank_job *job, const topsel_limits *lim
             return (split_shape){kit, 1, length};
         const double needed = ceil(length * slack(good, spacing) / TOPSEL_MAX(good, 1.0));
         if (is_last || (!is_whole && needed * TOPSEL_SPLIT_GOOD_RUN <= kit.capacity)) {
-            const uint32_t parts = (uint32_t)TOPSEL_MIN(needed, (double)most_parts(&kit));
+            const uint32_t parts = (uint32_t)TOPSEL_MIN(needed, (double)kit.most_parts);
             const double mean = (double)length / parts;
             const double most = reach(&kit, spacing, TOPSEL_SPLIT_LEAST_SHARE);
             return (split_shape){kit, parts,
@@ -92,6 +88,19 @@ static double split_cost(const topsel_rank_job *job, const topsel_limits *limits
 static topsel_status sort_rows(topsel_schedule *schedule, topsel_rank_job job,
                                const topsel_rank_job *spare, topsel_buffer scratch);
 
+/* Copies `keep` of the job's elements to the front of `scratch`, and has the job read those. */
+static topsel_status draw(topsel_schedule *schedule, topsel_rank_job *job, topsel_buffer *scratch) {
+    const uint32_t group_size = topsel_group_size(schedule->limits, TOPSEL_SPLIT_DRAW_GROUP);
+    TOPSEL_TRY(topsel_spare_columns(schedule, scratch, job));
+    job->params.workers = topsel_ceil_div(job->params.keep, group_size);
+    job->starts_early = true;
+    topsel_seat_teams(job, group_size, group_size);
+    TOPSEL_TRY(topsel_rank_launch(schedule, job, &topsel_kernel_sort_draw, 0, 0));
+    topsel_read_back(job);
+    job->params.length = job->params.axis = job->params.keep;
+    return TOPSEL_OK;
+}
+
 /* Leaves the job with splitters for bins of at least `mean` elements, which are at the front of
  * `scratch`. */
 // NOLINTNEXTLINE(misc-no-recursion): samples are a small part of what they are taken from
@@ -104,32 +113,37 @@ static topsel_status find_splitters(topsel_schedule *schedule, topsel_rank_job *
     params->split.bin_span = spacing * samples;
     params->sample_pitch = topsel_ceil_div(params->length, spacing);
 
-    topsel_rank_job drawing = *job;
-    drawing.params.keep = params->sample_pitch;
-    drawing.params.payload_bytes = drawing.params.index_bytes = sizeof(uint32_t);
-    drawing.in_place = false;
-    drawing.params.tangled = false;
-    topsel_rank_job sorted = drawing, spare = drawing;
+    topsel_rank_job samples_job = *job;
+    topsel_rank_params *told = &samples_job.params;
+    told->keep = params->sample_pitch;
+    told->payload_bytes = told->index_bytes = sizeof(uint32_t);
+    told->tangled = false;
+    samples_job.in_place = false;
+    topsel_rank_job sorted = samples_job, spare = samples_job;
     TOPSEL_TRY(topsel_spare_columns(schedule, scratch, &sorted));
-    job->buffers[TOPSEL_RANK_SAMPLE_KEYS] = sorted.buffers[TOPSEL_RANK_KEYS_OUT];
-    job->buffers[TOPSEL_RANK_SAMPLE_INDICES] = sorted.buffers[TOPSEL_RANK_PAYLOAD_OUT];
     topsel_buffer rest = *scratch;
     TOPSEL_TRY(topsel_spare_columns(schedule, &rest, &spare));
-    TOPSEL_TRY(
-        topsel_spare_column(schedule, &rest, &drawing, TOPSEL_RANK_KEYS_OUT, params->key_bytes));
-    const uint32_t group_size = topsel_group_size(schedule->limits, TOPSEL_SPLIT_DRAW_GROUP);
-    drawing.params.workers = topsel_ceil_div(params->sample_pitch, group_size);
-    drawing.starts_early = true;
-    topsel_seat_teams(&drawing, group_size, group_size);
-    TOPSEL_TRY(topsel_rank_launch(schedule, &drawing, &topsel_kernel_sort_draw, 0, 0));
+    told->payload_bytes = told->index_bytes = 0;
+    TOPSEL_TRY(draw(schedule, &samples_job, &rest));
+    told->thinning *= spacing;
+    told->payload_bytes = sizeof(uint32_t);
+    samples_job.inner = 1;
+    topsel_aim(&samples_job, &sorted, true);
+    TOPSEL_TRY(sort_rows(schedule, samples_job, &spare, rest));
 
-    topsel_read_back(&drawing);
-    drawing.buffers[TOPSEL_RANK_PAYLOAD] = (topsel_buffer){0};
-    drawing.params.length = drawing.params.axis = params->sample_pitch;
-    drawing.params.thinning *= spacing;
-    drawing.inner = 1;
-    topsel_aim(&drawing, &sorted, true);
-    return sort_rows(schedule, drawing, &spare, rest);
+    /* Where many tiles would read the splitters from among the samples, they are copied out. */
+    if (params->rows * params->length > (uint64_t)params->split.tile *
+                                            schedule->limits->compute_units *
+                                            TOPSEL_SPLIT_THINNING_TURNS) {
+        topsel_read_back(&samples_job);
+        told->spacing = samples;
+        told->keep = params->sample_pitch = topsel_ceil_div(told->length, samples);
+        params->bucket_samples = 1;
+        TOPSEL_TRY(draw(schedule, &samples_job, scratch));
+    }
+    job->buffers[TOPSEL_RANK_SAMPLE_KEYS] = samples_job.buffers[TOPSEL_RANK_KEYS_OUT];
+    job->buffers[TOPSEL_RANK_SAMPLE_INDICES] = samples_job.buffers[TOPSEL_RANK_PAYLOAD_OUT];
+    return TOPSEL_OK;
 }
 
 /* Leaves where the parts start at the front of `scratch`. */
