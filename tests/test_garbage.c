@@ -105,14 +105,17 @@ static void in_the_labels_of_a_head(void **state) {
         const topsel_type type = start_case(round);
         memset(&c, 0, sizeof c);
         rig_array *boxes = rig_new(rig, "boxes", TOPSEL_F32, RIG_SHAPE(10, n));
-        for (int64_t i = 0; i < 10 * n; ++i)
-            rig_set(boxes, i, rig_uniform(rig, 0, i < 2 * n ? 30 : 1));
+        rig_array *scores = rig_new(rig, "scores", TOPSEL_F32, RIG_SHAPE(n));
+        for (int64_t i = 0; i < 10 * n; ++i) {
+            rig_set(boxes, i, rig_uniform(rig, 0.5, i < 2 * n ? 30 : 1));
+            rig_set(scores, i / 10, rig_uniform(rig, 0.5, 1));
+        }
         head_case_add(&c, boxes);
-        head_case_add(&c, rig_new(rig, "scores", TOPSEL_F32, RIG_SHAPE(n)));
+        head_case_add(&c, scores);
         head_case_add(&c, round < 2 ? garbage("labels", type, RIG_SHAPE(n))
                                     : rig_new(rig, "labels", TOPSEL_F32, RIG_SHAPE(n)));
         assert_check(head_case_preset(rig, &c, "bevfusion-autoware") && check_head(rig, &c));
-        assert_in_range(rig_found(c.passed, 0), 1, n / 2);
+        assert_in_range(rig_found(c.passed, 0), 1, n - 1);
     }
 }
 

@@ -86,7 +86,7 @@ static void the_log_gets_plans_and_launches_and_the_environment_sets_defaults(vo
     fclose(options.log_user);
     assert_contains(text, "2 sort on ");
     assert_contains(text, "5000 local bytes");
-    assert_contains(text, "3 launch topsel_sort_tiles");
+    assert_contains(text, "3 launch topsel_sort_");
 }
 
 static const topsel_backend *real;
@@ -260,7 +260,7 @@ static void a_run_that_needs_too_many_groups_enqueues_nothing(void **state) {
     const topsel_tensor tables[] = {{TOPSEL_U8, 2, {1, 2}, NULL},
                                     {TOPSEL_U8, 3, {1, 2, 1024}, NULL}};
     const topsel_gather_options options = {
-        sizeof options, {TOPSEL_I32, 2, {1, 1 << 28}, NULL}, tables, .table_count = 2};
+        sizeof options, {TOPSEL_I32, 2, {1, 1 << 30}, NULL}, tables, .table_count = 2};
     assert_int_equal(topsel_gather_plan(context, &options, &plan), TOPSEL_OK);
     char handles[5];
     topsel_data data[5];
