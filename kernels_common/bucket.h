@@ -94,7 +94,9 @@ TOPSEL_FUNC void topsel_prefetch_shares(const topsel_rank_params *params,
         const uint32_t place =
             TOPSEL_MIN(bucket->places[share] + params->split.ahead, params->length - 1);
         topsel_prefetch(keys.at + place * keys.step);
-        if (values.bytes)
+        if (topsel_are_joined(&keys, &values))
+            topsel_prefetch(keys.at + TOPSEL_MIN(place + 8, params->length - 1) * keys.step);
+        else if (values.bytes)
             topsel_prefetch(values.at + place * values.step);
     }
 }

@@ -47,21 +47,31 @@ TOPSEL_FUNC topsel_fence topsel_build_fence(const topsel_rank_params *params,
     const uint32_t count = fence.splitters.end - fence.splitters.begin;
     TOPSEL_EACH_SLOT (i, count + 1)
         ranks[count + i] = ~(topsel_rank)0;
-    TOPSEL_EACH_SLOT (i, count) {
+    /* A work-item has at most two, and loads both before it uses either. */
+    uint32_t places[2] = {0};
+    topsel_rank keys[2] = {0};
+    TOPSEL_UNROLL
+    for (uint32_t i = 0, post = TOPSEL_LOCAL_ID; i < 2; ++i, post += TOPSEL_GROUP_SIZE) {
         const uint64_t sample = (uint64_t)duty->row * params->sample_pitch +
-                                (fence.splitters.begin + i + 1) * params->bucket_samples;
-        const uint32_t place =
-            TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_SAMPLE_INDICES])[sample] * params->spacing;
+                                (fence.splitters.begin + post + 1) * params->bucket_samples;
         const topsel_pointer key =
             buffers->at[TOPSEL_RANK_SAMPLE_KEYS] + sample * params->key_bytes;
-        const topsel_rank rank = topsel_rank_of(
-            params, TOPSEL_ITEM_WORDS > 1
-                        ? *TOPSEL_AS(topsel_rank, key)
-                        : topsel_load_narrow(key, params->key_bytes) << topsel_spare_bits(params));
+        if (post < count) {
+            places[i] = TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_SAMPLE_INDICES])[sample];
+            keys[i] = TOPSEL_ITEM_WORDS > 1 ? *TOPSEL_AS(topsel_rank, key)
+                                            : topsel_load_narrow(key, params->key_bytes);
+        }
+    }
+    TOPSEL_UNROLL
+    for (uint32_t i = 0, post = TOPSEL_LOCAL_ID; i < 2; ++i, post += TOPSEL_GROUP_SIZE) {
+        const topsel_rank rank = topsel_rank_of(params, keys[i] << topsel_spare_bits(params));
+        const uint32_t place = places[i] * params->spacing;
         const bool behind = place < tile.begin;
-        ranks[i] = rank - (behind && rank);
-        topsel_local_words(local_memory, fence.slots)[i] =
-            behind ? (rank ? ~0U : 0) : place - tile.begin;
+        if (post < count) {
+            ranks[post] = rank - (behind && rank);
+            topsel_local_words(local_memory, fence.slots)[post] =
+                behind ? (rank ? ~0U : 0) : place - tile.begin;
+        }
     }
     return fence;
 }
@@ -91,6 +101,7 @@ TOPSEL_FUNC void topsel_find_posts(const topsel_fence *fence, const topsel_rank 
     const uint32_t count = fence->splitters.end - fence->splitters.begin,
                    size = sizeof(topsel_rank);
     uint32_t at[4], reach = TOPSEL_MOST_SPLITTERS;
+    bool ties = false;
     TOPSEL_EACH_FROM (0, i) {
         at[i] = fence->ranks;
         topsel_afresh(at[i]);
@@ -101,17 +112,17 @@ TOPSEL_FUNC void topsel_find_posts(const topsel_fence *fence, const topsel_rank 
         const uint32_t step = level < 5 ? 1U << level : (23U << level) / 24 | 1;
         reach -= step;
         if (count > reach) {
-            TOPSEL_EACH_FROM (0, i)
-                if (*TOPSEL_AS_LOCAL(const topsel_rank, local_memory + at[i] + (step - 1) * size) <
-                    ranks[i])
+            TOPSEL_EACH_FROM (0, i) {
+                const topsel_rank post =
+                    *TOPSEL_AS_LOCAL(const topsel_rank, local_memory + at[i] + (step - 1) * size);
+                if (post < ranks[i])
                     at[i] += step * size;
+                ties |= post == ranks[i];
+            }
         }
     }
-    bool ties = false;
-    TOPSEL_EACH_FROM (0, i) {
+    TOPSEL_EACH_FROM (0, i)
         posts[i] = (at[i] - fence->ranks) / size;
-        ties |= *TOPSEL_AS_LOCAL(const topsel_rank, local_memory + at[i]) == ranks[i];
-    }
     if (ties) {
         TOPSEL_EACH_FROM (0, i) {
             const topsel_range later = {posts[i], count};

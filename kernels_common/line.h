@@ -37,10 +37,15 @@ typedef struct {
         TOPSEL_EACH_FROM (four, i)
 
 /* Each wave takes 128 slots at a time. */
+#define TOPSEL_FIRST_FOUR ((TOPSEL_LOCAL_ID & ~31U) * 3 + TOPSEL_LOCAL_ID)
 #define TOPSEL_EACH_FOUR(four, count)                                                              \
     TOPSEL_NO_UNROLL                                                                               \
-    for (uint32_t four = (TOPSEL_LOCAL_ID & ~31U) * 3 + TOPSEL_LOCAL_ID; (four) < (count);         \
-         (four) += 4 * TOPSEL_GROUP_SIZE)
+    for (uint32_t four = TOPSEL_FIRST_FOUR; (four) < (count); (four) += 4 * TOPSEL_GROUP_SIZE)
+
+/* The work-item's slots, in the order that that loop visits them. */
+TOPSEL_FUNC uint32_t topsel_nth_slot(uint32_t number) {
+    return TOPSEL_FIRST_FOUR + (number & ~3U) * TOPSEL_GROUP_SIZE + number % 4 * 32;
+}
 
 /* It takes its body as an argument, so that whole fours can do without tests. */
 #define TOPSEL_FOR_SLOTS(slot, count, ...)                                                         \

@@ -134,6 +134,8 @@ typedef struct {
 typedef struct {
     int64_t step;
     uint32_t count, bytes, most;
+    uint32_t share;   /* of each work-item */
+    uint32_t surveys; /* this is the first of two launches */
 } topsel_offsets_params;
 
 /* `own_bytes` are for the kernel's own use. Rows are an odd number of entries apart, so that they

@@ -22,26 +22,31 @@ TOPSEL_KERNEL void topsel_sort_tiles(TOPSEL_RANK_ARGUMENTS) {
     } while (begin < length);
 }
 
-/* One group clamps each offset to between the largest before it and the axis length. */
+/* Clamps each offset to between the largest before it and the axis length. Each group has a stretch
+ * of them. If there are several, a first launch finds the largest of each stretch. */
 TOPSEL_KERNEL void topsel_sort_offsets(TOPSEL_PARAMS(topsel_offsets_params) params,
                                        TOPSEL_BUFFER(raw), TOPSEL_BUFFER(clamped),
                                        TOPSEL_ARENA_ARGUMENT) {
-    const uint32_t share = TOPSEL_MIN(topsel_ceil_div(params.count, TOPSEL_GROUP_SIZE), 8U);
-    TOPSEL_GLOBAL uint32_t *clamped = TOPSEL_AS(uint32_t, TOPSEL_AT(clamped));
-    uint32_t largest = 0;
-    for (uint32_t base = 0; base < params.count; base += TOPSEL_GROUP_SIZE * share) {
-        const uint32_t first = base + TOPSEL_LOCAL_ID * share;
-        const uint32_t end = TOPSEL_MIN(first + share, params.count);
-        uint32_t running = largest;
-        for (uint32_t i = first; i < end; ++i) {
-            const uint32_t offset =
-                topsel_load_length(TOPSEL_AT(raw) + i * params.step, params.bytes, params.most);
-            clamped[i] = running = TOPSEL_MAX(running, offset);
-        }
-        const topsel_prefix prefix =
-            topsel_group_scan(TOPSEL_SCAN_MAX, running, TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA));
-        for (uint32_t i = first; i < end; ++i)
-            clamped[i] = TOPSEL_MAX(clamped[i], prefix.before);
-        largest = prefix.total;
+    TOPSEL_GLOBAL uint32_t *clamped = TOPSEL_AS(uint32_t, TOPSEL_AT(clamped)),
+                           *largest = clamped + params.count;
+    const uint32_t first = TOPSEL_MIN(
+        (TOPSEL_GROUP_ID * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID) * params.share, params.count);
+    const uint32_t end = TOPSEL_MIN(first + params.share, params.count);
+    const bool earlier = !params.surveys && TOPSEL_LOCAL_ID < TOPSEL_GROUP_ID;
+    uint32_t running = 0;
+    for (uint32_t i = first; i < end; ++i) {
+        const uint32_t offset =
+            topsel_load_length(TOPSEL_AT(raw) + i * params.step, params.bytes, params.most);
+        clamped[i] = running = TOPSEL_MAX(running, offset);
     }
+    TOPSEL_LOCAL uint32_t *scratch = TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA);
+    const uint32_t before =
+        topsel_group_scan(TOPSEL_SCAN_MAX, earlier ? largest[TOPSEL_LOCAL_ID] : 0, scratch).total;
+    const topsel_prefix prefix =
+        topsel_scan_among(TOPSEL_GROUP_SIZE, TOPSEL_SCAN_MAX, running, scratch);
+    const uint32_t least = TOPSEL_MAX(before, prefix.before);
+    if (params.surveys && TOPSEL_LOCAL_ID == 0)
+        largest[TOPSEL_GROUP_ID] = prefix.total;
+    for (uint32_t i = first; i < end && !params.surveys; ++i)
+        clamped[i] = TOPSEL_MAX(clamped[i], least);
 }

@@ -124,7 +124,7 @@ TOPSEL_FUNC void topsel_sort_bucket(const topsel_rank_params *params,
         const topsel_range stretch = {begin, begin + count};
         topsel_sort_line(params, buffers, stretch, local_memory);
         const topsel_targets targets = {line, 0, begin, fits ? count : 0, false};
-        topsel_write_line(params, buffers, row, &targets, local_memory);
+        topsel_write_line(params, buffers, row, targets, false, local_memory);
         if (sliced)
             topsel_fill_heads(params, heads, 0);
         if (sliced && !picks && TOPSEL_LOCAL_ID == 0)
@@ -140,7 +140,11 @@ TOPSEL_FUNC void topsel_sort_bucket(const topsel_rank_params *params,
 TOPSEL_KERNEL void topsel_sort_buckets(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     topsel_fill_heads(&params, topsel_local_words(TOPSEL_ARENA, params.split.arena.counters), 0);
-    topsel_follow_last_launch();
+    if (params.pass == 0)
+        topsel_admit_next_launch();
+    topsel_await_last_launch();
+    if (params.pass == 1)
+        topsel_admit_next_launch(); /*PDL*/
     const topsel_duty duty = topsel_take_duty(&params, &buffers, params.split.bins);
     if (duty.number > duty.splitters.end - duty.splitters.begin)
         return;

@@ -22,15 +22,66 @@ TOPSEL_FUNC void topsel_read_items(const topsel_rank_params *params,
     }
 }
 
+typedef struct TOPSEL_ALIGNED(16) {
+    topsel_item first, second;
+} topsel_two_items;
+
+/* Counts over one of 2^shift shares of the segment, two items at a time. */
+TOPSEL_FUNC uint32_t topsel_count_in_share(TOPSEL_LOCAL const topsel_item *items,
+                                           topsel_range segment, uint32_t sharer, uint32_t shift,
+                                           topsel_item item) {
+    const topsel_range twos = {(segment.begin + 1) / 2, segment.end / 2};
+    const uint32_t share = (twos.end - twos.begin + (1U << shift) - 1) >> shift;
+    const uint32_t begin = twos.begin + sharer * share, end = TOPSEL_MIN(begin + share, twos.end);
+    uint32_t count = 0;
+    if (sharer == 0 && segment.begin % 2)
+        count += topsel_item_less(items[segment.begin], item);
+    if (sharer == 0 && segment.end % 2)
+        count += topsel_item_less(items[segment.end - 1], item);
+    TOPSEL_UNROLL_BY_EIGHT
+    for (uint32_t i = begin; i < end; ++i) {
+        const topsel_two_items two = TOPSEL_AS_LOCAL(const topsel_two_items, items)[i];
+        count += topsel_item_less(two.first, item) + topsel_item_less(two.second, item);
+    }
+    return count;
+}
+
+/* Searches every so many of the sorted runs that the segment has a part of. */
+TOPSEL_FUNC uint32_t topsel_count_in_runs(TOPSEL_LOCAL const topsel_item *items,
+                                          topsel_range segment, uint32_t run, uint32_t sharer,
+                                          uint32_t sharers, topsel_item item) {
+    uint32_t count = 0;
+    TOPSEL_NO_UNROLL
+    for (uint32_t start = sharer * run; start < segment.end; start += sharers * run) {
+        topsel_range left = {topsel_clamp_to(segment, start),
+                             topsel_clamp_to(segment, start + run)};
+        count -= left.begin;
+        TOPSEL_NO_UNROLL
+        while (left.begin < left.end) {
+            const uint32_t middle = (left.begin + left.end) / 2;
+            if (topsel_item_less(items[middle], item))
+                left.begin = middle + 1;
+            else
+                left.end = middle;
+        }
+        count += left.begin;
+    }
+    return count;
+}
+
 /* A group places `piece` elements, a power of two. Work-items that are that far apart count for the
- * same one, each over a stretch of its segment. */
+ * same one, each over a share of its segment. If the row is in sorted runs, they search those. */
 TOPSEL_KERNEL void topsel_sort_count(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     TOPSEL_LOCAL uint32_t *places = TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA);
     TOPSEL_LOCAL topsel_item *items = TOPSEL_AS_LOCAL(topsel_item, places + params.piece);
     const uint32_t own = TOPSEL_LOCAL_ID & (params.piece - 1);
     const uint32_t piece_shift = topsel_ceil_log2(params.piece);
-    topsel_follow_last_launch();
+    if (params.pass == 0)
+        topsel_admit_next_launch();
+    topsel_await_last_launch();
+    if (params.pass == 1)
+        topsel_admit_next_launch(); /*PDL*/
     const topsel_slice slice = topsel_open_slice(&params, &buffers);
     const uint32_t position = TOPSEL_MIN(slice.seat.worker * params.piece + own, params.length - 1);
     const bool delivers = slice.seat.worker * params.piece + TOPSEL_LOCAL_ID == position &&
@@ -46,14 +97,14 @@ TOPSEL_KERNEL void topsel_sort_count(TOPSEL_RANK_ARGUMENTS) {
         segment =
             topsel_segment_part(&params, &buffers, position, topsel_all_segments(&params), segment);
     topsel_barrier();
-    const uint32_t stretch =
-        ((segment.end - segment.begin - 1) >> (params.team_shift - piece_shift)) + 1;
-    const uint32_t begin =
-        TOPSEL_MIN(segment.begin + (TOPSEL_LOCAL_ID >> piece_shift) * stretch, segment.end);
+    const uint32_t sharers = 1U << (params.team_shift - piece_shift),
+                   sharer = TOPSEL_LOCAL_ID >> piece_shift;
     const topsel_item item = items[position];
     topsel_atomic_add(
         &places[own],
-        topsel_count_better(items + begin, TOPSEL_MIN(stretch, segment.end - begin), item));
+        params.run
+            ? topsel_count_in_runs(items, segment, params.run, sharer, sharers, item)
+            : topsel_count_in_share(items, segment, sharer, params.team_shift - piece_shift, item));
     topsel_barrier();
     const uint32_t place = segment.begin + places[own];
     if (delivers && params.by_columns)
@@ -74,7 +125,11 @@ TOPSEL_KERNEL void topsel_sort_draw(TOPSEL_RANK_ARGUMENTS) {
         params.payload_bytes
             ? sample * params.spacing
             : TOPSEL_MIN(topsel_sample_place(params.spacing, 0, sample), params.length - 1);
-    topsel_follow_last_launch();
+    if (params.pass == 0)
+        topsel_admit_next_launch();
+    topsel_await_last_launch();
+    if (params.pass == 1)
+        topsel_admit_next_launch(); /*PDL*/
     if (sample < params.keep)
         topsel_move_columns(&params, &buffers, &row, sample, place,
                             topsel_load_key(&params, &buffers, &row, place));

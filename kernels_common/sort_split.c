@@ -22,7 +22,11 @@ TOPSEL_KERNEL void topsel_sort_tally(TOPSEL_RANK_ARGUMENTS) {
     TOPSEL_LOCAL uint32_t *tallies = topsel_local_words(TOPSEL_ARENA, params.split.arena.own);
     TOPSEL_EACH_SLOT (bin, params.split.bins)
         tallies[bin] = 0;
-    topsel_follow_last_launch();
+    if (params.pass == 0)
+        topsel_admit_next_launch();
+    topsel_await_last_launch();
+    if (params.pass == 1)
+        topsel_admit_next_launch(); /*PDL*/
     const topsel_duty duty = topsel_take_duty(&params, &buffers, params.split.tiles);
     const topsel_range tile = topsel_tile_of(&params, duty.places, duty.number);
     const topsel_sources sources = {0, 0, tile.begin, tile.end - tile.begin, false};
@@ -37,17 +41,22 @@ TOPSEL_KERNEL void topsel_sort_sum(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const topsel_seat seat = topsel_take_seat(&params);
     TOPSEL_GLOBAL uint32_t *tallies = topsel_tallies_of(&params, &buffers, seat.index, seat.worker);
-    topsel_follow_last_launch();
-    uint32_t total = 0, tile = TOPSEL_LOCAL_ID;
+    if (params.pass == 0)
+        topsel_admit_next_launch();
+    topsel_await_last_launch();
+    if (params.pass == 1)
+        topsel_admit_next_launch(); /*PDL*/
+    uint32_t total = 0, first = 0;
     do {
+        const uint32_t tile = first + TOPSEL_LOCAL_ID;
         const topsel_prefix prefix =
             topsel_group_scan(TOPSEL_SCAN_SUM, tile < params.split.tiles ? tallies[tile] : 0,
                               TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA));
         if (tile <= params.split.tiles)
             tallies[tile] = total + prefix.before;
         total += prefix.total;
-        tile += TOPSEL_GROUP_SIZE;
-    } while (tile - TOPSEL_LOCAL_ID <= params.split.tiles);
+        first += TOPSEL_GROUP_SIZE;
+    } while (first <= params.split.tiles);
 }
 
 /* Where this tile's share of the work-item's bin goes. There are no more bins than work-items. The
@@ -77,48 +86,57 @@ TOPSEL_FUNC uint32_t topsel_find_bin_target(const topsel_rank_params *params,
     return start + before;
 }
 
+/* Deals the words, and says whether that went wrong. Ends in a barrier. */
+TOPSEL_FUNC bool topsel_try_deal(const topsel_rank_params *params, topsel_words *words,
+                                 uint32_t count, uint32_t bins, bool in_turn,
+                                 TOPSEL_LOCAL uint8_t *local_memory) {
+    TOPSEL_LOCAL uint32_t *misdealt = topsel_local_words(local_memory, 0);
+    TOPSEL_LOCAL const uint32_t *line = topsel_local_words(local_memory, params->split.arena.line);
+    topsel_deal_line(&params->split.arena, words, TOPSEL_SLOT_BITS, ~0U, bins, in_turn,
+                     local_memory);
+    bool falls = false;
+    if (count && !in_turn)
+        TOPSEL_FOR_SLOTS(slot, count - 1, falls |= line[slot] > line[slot + 1]);
+    if (falls)
+        topsel_atomic_or(misdealt, 1U);
+    topsel_barrier();
+    return !in_turn && *misdealt;
+}
+
 /* Ends in a barrier. */
 TOPSEL_FUNC void topsel_order_by_bin(const topsel_rank_params *params, uint32_t count,
                                      uint32_t bins, TOPSEL_LOCAL uint8_t *local_memory) {
-    TOPSEL_LOCAL uint32_t *misdealt = topsel_local_words(local_memory, 0);
-    TOPSEL_LOCAL const uint32_t *line = topsel_local_words(local_memory, params->split.arena.line);
     topsel_words words;
     topsel_share_line(count, &words);
-    topsel_read_line(line, &words);
+    topsel_read_line(topsel_local_words(local_memory, params->split.arena.line), &words);
     if (TOPSEL_LOCAL_ID == 0)
-        *misdealt = 0;
-    bool in_turn = params->split.serial, again;
-    do {
-        topsel_deal_line(&params->split.arena, &words, TOPSEL_SLOT_BITS, ~0U, bins, in_turn,
-                         local_memory);
-        bool disordered = false;
-        if (count && !in_turn)
-            TOPSEL_FOR_SLOTS(slot, count - 1, disordered |= line[slot] > line[slot + 1]);
-        if (disordered)
-            topsel_atomic_or(misdealt, 1U);
-        topsel_barrier();
-        again = !in_turn && *misdealt;
-        in_turn = true;
-    } while (again);
+        *topsel_local_words(local_memory, 0) = 0;
+    bool in_turn = params->split.serial;
+    if (TOPSEL_ONE_PATH) {
+        while (topsel_try_deal(params, &words, count, bins, in_turn, local_memory))
+            in_turn = true;
+    } else if (topsel_try_deal(params, &words, count, bins, false, local_memory)) {
+        topsel_try_deal(params, &words, count, bins, true, local_memory);
+    }
 }
 
-/* Notes where the bins start: in the table, or as the shift to their targets. */
-TOPSEL_FUNC void topsel_note_bins(const topsel_rank_params *params,
-                                  const topsel_rank_buffers *buffers, const topsel_duty *duty,
-                                  uint32_t count, uint32_t target,
-                                  TOPSEL_LOCAL uint8_t *local_memory) {
-    const topsel_split_params *split = &params->split;
-    const uint32_t bins = duty->splitters.end - duty->splitters.begin + 1;
-    if (split->mode == TOPSEL_SPLIT_SCATTERS && TOPSEL_LOCAL_ID < bins)
-        topsel_local_words(local_memory, split->arena.own)[TOPSEL_LOCAL_ID] =
-            target - topsel_bin_start(&split->arena, TOPSEL_LOCAL_ID, local_memory);
-    if (split->mode == TOPSEL_SPLIT_IN_TILE) {
-        TOPSEL_GLOBAL uint16_t *table =
-            TOPSEL_AS(uint16_t, buffers->at[TOPSEL_RANK_TALLIES]) + (duty->table + duty->number);
-        TOPSEL_EACH_SLOT (bin, bins + 1)
-            table[bin * split->tiles] =
-                (uint16_t)(bin < bins ? topsel_bin_start(&split->arena, bin, local_memory) : count);
-    }
+/* A work-item's entries in the table, of which there are at most two. */
+TOPSEL_FUNC void topsel_read_starts(const topsel_rank_params *params, uint32_t count, uint32_t bins,
+                                    uint32_t *starts, TOPSEL_LOCAL uint8_t *local_memory) {
+    TOPSEL_UNROLL
+    for (uint32_t i = 0, bin = TOPSEL_LOCAL_ID; i < 2; ++i, bin += TOPSEL_GROUP_SIZE)
+        starts[i] = bin < bins ? topsel_bin_start(&params->split.arena, bin, local_memory) : count;
+}
+
+TOPSEL_FUNC void topsel_write_starts(const topsel_rank_params *params,
+                                     const topsel_rank_buffers *buffers, const topsel_duty *duty,
+                                     uint32_t bins, const uint32_t *starts) {
+    TOPSEL_GLOBAL uint16_t *table =
+        TOPSEL_AS(uint16_t, buffers->at[TOPSEL_RANK_TALLIES]) + (duty->table + duty->number);
+    TOPSEL_UNROLL
+    for (uint32_t i = 0, bin = TOPSEL_LOCAL_ID; i < 2; ++i, bin += TOPSEL_GROUP_SIZE)
+        if (bin <= bins)
+            table[bin * params->split.tiles] = (uint16_t)starts[i];
 }
 
 /* Asks for the tile's values, and for the keys of a tile whose group will start as this one ends.
@@ -153,7 +171,11 @@ TOPSEL_FUNC void topsel_copy_surplus(const topsel_rank_params *params,
 TOPSEL_KERNEL void topsel_sort_split(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const topsel_split_params *split = &params.split;
-    topsel_follow_last_launch();
+    if (params.pass == 0)
+        topsel_admit_next_launch();
+    topsel_await_last_launch();
+    if (params.pass == 1)
+        topsel_admit_next_launch(); /*PDL*/
     const topsel_duty duty = topsel_take_duty(&params, &buffers, split->tiles);
     const uint32_t length = duty.places.end - duty.places.begin;
     if (duty.number * split->tile >= length)
@@ -169,7 +191,10 @@ TOPSEL_KERNEL void topsel_sort_split(TOPSEL_RANK_ARGUMENTS) {
     topsel_prefetch_tiles(&params, &buffers, duty.row, tile, TOPSEL_ARENA);
     const uint32_t bins = duty.splitters.end - duty.splitters.begin + 1;
     topsel_order_by_bin(&params, bins > 1 ? count : 0, bins, TOPSEL_ARENA);
-    topsel_note_bins(&params, &buffers, &duty, count, target, TOPSEL_ARENA);
+    uint32_t starts[2];
+    topsel_read_starts(&params, count, bins, starts, TOPSEL_ARENA);
+    if (split->mode == TOPSEL_SPLIT_SCATTERS && TOPSEL_LOCAL_ID < bins)
+        topsel_local_words(TOPSEL_ARENA, split->arena.own)[TOPSEL_LOCAL_ID] = target - starts[0];
     topsel_barrier();
     topsel_stage_values(&params, &buffers, duty.row, &sources, TOPSEL_ARENA);
     topsel_await_copies();
@@ -177,5 +202,7 @@ TOPSEL_KERNEL void topsel_sort_split(TOPSEL_RANK_ARGUMENTS) {
     const topsel_targets targets = {topsel_local_words(TOPSEL_ARENA, split->arena.line),
                                     topsel_local_words(TOPSEL_ARENA, split->arena.own), tile.begin,
                                     count, split->mode == TOPSEL_SPLIT_SCATTERS};
-    topsel_write_line(&params, &buffers, duty.row, &targets, TOPSEL_ARENA);
+    topsel_write_line(&params, &buffers, duty.row, targets, true, TOPSEL_ARENA);
+    if (split->mode == TOPSEL_SPLIT_IN_TILE)
+        topsel_write_starts(&params, &buffers, &duty, bins, starts);
 }

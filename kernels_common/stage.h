@@ -149,14 +149,39 @@ TOPSEL_FUNC bool topsel_are_plain_pairs(const topsel_column *keys, const topsel_
            (uint32_t)(size_t)values->at % 4 == 0;
 }
 
+/* Whether each 32-bit key has its value beside it, so that one access moves both. */
+TOPSEL_FUNC bool topsel_are_joined(const topsel_column *keys, const topsel_column *values) {
+    return TOPSEL_ITEM_WORDS == 1 && keys->bytes == 4 && values->bytes == 4 && keys->step == 8 &&
+           values->step == 8 && values->at == keys->at + 4 && (uint32_t)(size_t)keys->at % 8 == 0;
+}
+
+TOPSEL_FUNC void topsel_stage_joined(const topsel_column *keys, const topsel_column *values,
+                                     const uint32_t *places, uint32_t four, uint32_t count) {
+    uint64_t pairs[4] = {0};
+    TOPSEL_EACH_FROM (0, i)
+        if (four + 32 * i < count)
+            pairs[i] = TOPSEL_AS(uint64_t, keys->at)[places[i]];
+    TOPSEL_EACH_FROM (0, i) {
+        if (four + 32 * i < count) {
+            (TOPSEL_AS_LOCAL(uint32_t, keys->stage) + four)[32 * i] = (uint32_t)pairs[i];
+            (TOPSEL_AS_LOCAL(uint32_t, values->stage) + four)[32 * i] = (uint32_t)(pairs[i] >> 32);
+        }
+    }
+}
+
 TOPSEL_FUNC void topsel_stage_both(const topsel_rank_params *params,
                                    const topsel_rank_buffers *buffers, uint32_t row,
                                    const topsel_sources *sources, bool with_values,
                                    TOPSEL_LOCAL uint8_t *local_memory) {
-    const topsel_column keys =
-        topsel_staged_column(params, buffers, row, TOPSEL_RANK_KEYS, local_memory);
+    topsel_column keys = topsel_staged_column(params, buffers, row, TOPSEL_RANK_KEYS, local_memory);
     const topsel_column values =
         topsel_staged_column(params, buffers, row, TOPSEL_RANK_PAYLOAD, local_memory);
+    if (with_values && topsel_are_joined(&keys, &values)) {
+        topsel_pin(keys.at);
+        TOPSEL_EACH_FOUR_SOURCES(sources,
+                                 topsel_stage_joined(&keys, &values, places, four, sources->count));
+        return;
+    }
     if (with_values && buffers->at[TOPSEL_RANK_PAYLOAD] && topsel_are_plain_pairs(&keys, &values)) {
         TOPSEL_EACH_FOUR_SOURCES(sources,
                                  TOPSEL_COPY_PLACES(topsel_rank, keys.at, sizeof(topsel_rank),
@@ -188,39 +213,48 @@ TOPSEL_FUNC uint32_t topsel_target_of(const topsel_targets *targets, uint32_t sl
             *TOPSEL_AS_LOCAL(local_type,                                                           \
                              column.stage + TOPSEL_SLOT_OF(targets->line[slot]) * column.pitch))
 
-TOPSEL_FUNC void topsel_copy_out(topsel_column column, const topsel_targets *targets) {
-    TOPSEL_EACH_UNIT(TOPSEL_COPY_OUT, 8);
+TOPSEL_FUNC void topsel_copy_out(topsel_column column, const topsel_targets *targets, bool widens) {
+    if (widens)
+        TOPSEL_COPY_OUT(uint64_t, uint32_t);
+    else
+        TOPSEL_EACH_UNIT(TOPSEL_COPY_OUT, 8);
 }
 
 TOPSEL_FUNC void topsel_put_pair(const topsel_column *keys, const topsel_column *values,
-                                 uint32_t word, uint32_t place) {
-    TOPSEL_AS(topsel_rank, keys->at)
-    [place] = TOPSEL_AS_LOCAL(topsel_rank, keys->stage)[TOPSEL_SLOT_OF(word)];
-    TOPSEL_AS(uint32_t, values->at)
-    [place] = TOPSEL_AS_LOCAL(uint32_t, values->stage)[TOPSEL_SLOT_OF(word)];
+                                 const topsel_targets *targets, uint32_t slot, bool joined) {
+    const uint32_t from = TOPSEL_SLOT_OF(targets->line[slot]);
+    const topsel_rank key = TOPSEL_AS_LOCAL(topsel_rank, keys->stage)[from];
+    const uint32_t value = TOPSEL_AS_LOCAL(uint32_t, values->stage)[from];
+    const uint32_t place = topsel_target_of(targets, slot);
+    if (joined) {
+        TOPSEL_AS(uint64_t, keys->at)[place] = (uint64_t)value << 32 | key;
+    } else {
+        TOPSEL_AS(topsel_rank, keys->at)[place] = key;
+        TOPSEL_AS(uint32_t, values->at)[place] = value;
+    }
 }
 
+/* Only a split writes pairs that are joined. */
 TOPSEL_FUNC void topsel_write_line(const topsel_rank_params *params,
                                    const topsel_rank_buffers *buffers, uint32_t row,
-                                   const topsel_targets *targets,
+                                   topsel_targets targets, bool may_join,
                                    TOPSEL_LOCAL uint8_t *local_memory) {
     topsel_column keys =
         topsel_staged_column(params, buffers, row, TOPSEL_RANK_KEYS_OUT, local_memory);
     topsel_column column =
         topsel_staged_column(params, buffers, row, TOPSEL_RANK_PAYLOAD_OUT, local_memory);
-    if (params->index_bytes != 8 && topsel_are_plain_pairs(&keys, &column)) {
-        topsel_pin(keys.at);
+    topsel_pin(keys.at);
+    if (may_join && !targets.by_bin && topsel_are_joined(&keys, &column)) {
+        TOPSEL_FOR_SLOTS(slot, targets.count,
+                         topsel_put_pair(&keys, &column, &targets, slot, true));
+    } else if (params->index_bytes != 8 && topsel_are_plain_pairs(&keys, &column)) {
         topsel_pin(column.at);
-        TOPSEL_FOR_SLOTS(
-            slot, targets->count,
-            topsel_put_pair(&keys, &column, targets->line[slot], topsel_target_of(targets, slot)));
-        return;
+        TOPSEL_FOR_SLOTS(slot, targets.count,
+                         topsel_put_pair(&keys, &column, &targets, slot, false));
+    } else {
+        topsel_copy_out(keys, &targets, false);
+        topsel_copy_out(column, &targets, params->index_bytes == 8);
     }
-    topsel_copy_out(keys, targets);
-    if (params->index_bytes == 8)
-        TOPSEL_COPY_OUT(uint64_t, uint32_t);
-    else
-        topsel_copy_out(column, targets);
 }
 
 /* Asks for a stretch of a row that a later group will read, so that memory is kept busy. */

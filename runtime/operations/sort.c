@@ -54,19 +54,31 @@ static bool is_plainly_in_place(const topsel_operand *operands) {
 
 static topsel_status clamp_offsets(topsel_schedule *schedule, topsel_rank_job *job,
                                    const topsel_form *form, const topsel_operand *offsets) {
-    const topsel_offsets_params params = {offsets->strides[0], (uint32_t)form->shape[0],
-                                          form->element_bytes, job->params.axis};
-    TOPSEL_TRY(
-        topsel_schedule_slice(schedule, params.count, 4, &job->buffers[TOPSEL_RANK_OFFSETS]));
-    job->params.offset_count = params.count;
+    const uint32_t count = (uint32_t)form->shape[0];
+    const uint32_t group_size = topsel_group_size(schedule->limits, count);
+    const uint32_t groups = count <= TOPSEL_OFFSETS_LONE_SHARE * group_size
+                                ? 1
+                                : TOPSEL_MIN(topsel_ceil_div(count, group_size), group_size);
+    topsel_offsets_params params = {offsets->strides[0],
+                                    count,
+                                    form->element_bytes,
+                                    job->params.axis,
+                                    topsel_ceil_div(count, groups * group_size),
+                                    true};
+    TOPSEL_TRY(topsel_schedule_slice(
+        schedule, (uint64_t)count + TOPSEL_MIN(count, schedule->limits->max_group), 4,
+        &job->buffers[TOPSEL_RANK_OFFSETS]));
+    job->params.offset_count = count;
     const topsel_buffer buffers[] = {offsets->buffer, job->buffers[TOPSEL_RANK_OFFSETS]};
-    const uint32_t group_size = topsel_group_size(schedule->limits, params.count);
     const topsel_launch launch = {.kernel = &topsel_kernel_sort_offsets,
                                   .item_words = job->item_words,
-                                  .groups = 1,
+                                  .groups = groups,
                                   .group_size = group_size,
                                   .local_bytes = topsel_scan_bytes(group_size),
                                   TOPSEL_LAUNCH_ARGUMENTS(params, buffers)};
+    if (groups > 1)
+        TOPSEL_TRY(topsel_schedule_launch(schedule, &launch));
+    params.surveys = false;
     return topsel_schedule_launch(schedule, &launch);
 }
 

@@ -75,7 +75,8 @@ topsel_line_kit topsel_line_kit_for(const topsel_rank_job *job, const topsel_lim
     kit.capacity = capacity_in(job, group_size, kit.digit_bits,
                                less(bytes, 4 * TOPSEL_MAX(2 * kit.most_tiles + 2, group_size)));
     kit.most_bins = less(bytes, kit.capacity * (rank_bytes(job) + 4)) / bin_bytes(job, group_size);
-    kit.most_bins = TOPSEL_MIN(kit.most_bins, (uint32_t)TOPSEL_MOST_SPLITTERS);
+    kit.most_bins =
+        TOPSEL_MIN(kit.most_bins, TOPSEL_MIN((uint32_t)TOPSEL_MOST_SPLITTERS, 2 * group_size - 1));
     kit.most_parts = TOPSEL_MIN(kit.most_bins * 2 / 3, group_size);
     return kit;
 }

@@ -1,4 +1,5 @@
 #include "relay.h"
+#include "select.h"
 
 topsel_status topsel_take_scratch(topsel_schedule *schedule, topsel_buffer *scratch,
                                   const topsel_rank_job *job, uint64_t row_bytes,
@@ -13,7 +14,7 @@ topsel_status topsel_take_scratch(topsel_schedule *schedule, topsel_buffer *scra
     return TOPSEL_OK;
 }
 
-topsel_status topsel_spare_column(topsel_schedule *schedule, topsel_buffer *scratch,
+static topsel_status spare_column(topsel_schedule *schedule, topsel_buffer *scratch,
                                   topsel_rank_job *job, int tensor, uint32_t bytes) {
     topsel_rank_params *params = &job->params;
     int64_t stride = (int64_t)params->keep * bytes;
@@ -26,10 +27,8 @@ topsel_status topsel_spare_column(topsel_schedule *schedule, topsel_buffer *scra
 
 topsel_status topsel_spare_columns(topsel_schedule *schedule, topsel_buffer *scratch,
                                    topsel_rank_job *job) {
-    TOPSEL_TRY(
-        topsel_spare_column(schedule, scratch, job, TOPSEL_RANK_KEYS_OUT, job->params.key_bytes));
-    return topsel_spare_column(schedule, scratch, job, TOPSEL_RANK_PAYLOAD_OUT,
-                               job->params.payload_bytes);
+    TOPSEL_TRY(spare_column(schedule, scratch, job, TOPSEL_RANK_KEYS_OUT, job->params.key_bytes));
+    return spare_column(schedule, scratch, job, TOPSEL_RANK_PAYLOAD_OUT, job->params.payload_bytes);
 }
 
 static void copy_tensor(topsel_rank_job *to, int as, const topsel_rank_job *from, int tensor) {
@@ -37,6 +36,22 @@ static void copy_tensor(topsel_rank_job *to, int as, const topsel_rank_job *from
     to->params.walk[as] = from->params.walk[tensor];
     for (uint32_t d = 0; d + 1 < from->params.dims; ++d)
         to->params.stride[d][as] = from->params.stride[d][tensor];
+}
+
+topsel_status topsel_spare_pairs(topsel_schedule *schedule, topsel_buffer *scratch,
+                                 topsel_rank_job *job) {
+    if (job->params.key_bytes != 4 || job->params.payload_bytes != 4 || !TOPSEL_JOIN)
+        return topsel_spare_columns(schedule, scratch, job);
+    TOPSEL_TRY(spare_column(schedule, scratch, job, TOPSEL_RANK_KEYS_OUT, 8));
+    copy_tensor(job, TOPSEL_RANK_PAYLOAD_OUT, job, TOPSEL_RANK_KEYS_OUT);
+    job->buffers[TOPSEL_RANK_PAYLOAD_OUT].offset += 4;
+    job->buffers[TOPSEL_RANK_PAYLOAD_OUT].size -= 4;
+    return TOPSEL_OK;
+}
+
+topsel_status topsel_spare_rows(topsel_schedule *schedule, topsel_rank_job *job) {
+    return job->params.by_columns ? topsel_spare_columns(schedule, NULL, job)
+                                  : topsel_write_list(schedule, job, job->params.length);
 }
 
 void topsel_aim(topsel_rank_job *job, const topsel_rank_job *target, bool last) {
@@ -65,6 +80,7 @@ topsel_rank_job topsel_begin_sort(const void *given) {
     topsel_rank_job job = *(const topsel_rank_job *)given;
     job.params.spacing = job.params.thinning = 1;
     job.params.listed = job.params.length;
+    job.params.pass = TOPSEL_PDL; /*PDL*/
     job.buffers[TOPSEL_RANK_SPARE] = job.buffers[TOPSEL_RANK_ITEMS];
     return job;
 }

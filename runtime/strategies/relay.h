@@ -11,11 +11,15 @@ topsel_status topsel_take_scratch(topsel_schedule *schedule, topsel_buffer *scra
                                   const topsel_rank_job *job, uint64_t row_bytes,
                                   topsel_buffer *part);
 
-/* Has the job write one output to such memory, row after row; or its keys and its values. */
-topsel_status topsel_spare_column(topsel_schedule *schedule, topsel_buffer *scratch,
-                                  topsel_rank_job *job, int tensor, uint32_t bytes);
+/* Has the job write its keys and its values to such memory, row after row. As pairs, each 32-bit
+ * key has its value beside it. */
 topsel_status topsel_spare_columns(topsel_schedule *schedule, topsel_buffer *scratch,
                                    topsel_rank_job *job);
+topsel_status topsel_spare_pairs(topsel_schedule *schedule, topsel_buffer *scratch,
+                                 topsel_rank_job *job);
+
+/* Has it write columns or a list, whichever it sorts, to the workspace. */
+topsel_status topsel_spare_rows(topsel_schedule *schedule, topsel_rank_job *job);
 
 /* Only the `last` launch writes results, as opposed to what the next will read. */
 void topsel_aim(topsel_rank_job *job, const topsel_rank_job *target, bool last);

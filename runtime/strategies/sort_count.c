@@ -1,12 +1,14 @@
-/* The whole device counts, for each element of a few short rows, those that come before it. */
+/* The whole device counts, for each element of a few short rows, those that come before it. Longer
+ * rows are first sorted in runs, so that counting is a search in each. */
 #include "sort_count.h"
 
 #include "lines.h"
-#include "tuning.h"
+#include "select.h"
+#include "sort_levels.h"
 
 static const char *rejects(const void *any) {
     const topsel_rank_job *job = any;
-    return job->params.to_items ? "it does not sort a list in place" : NULL;
+    return job->params.to_items ? "it leaves no list" : NULL;
 }
 
 static uint32_t local_bytes(const topsel_rank_job *job, uint32_t length, uint32_t piece) {
@@ -25,27 +27,58 @@ static uint32_t piece_of(const topsel_rank_job *job, const topsel_limits *limits
     return TOPSEL_MIN(TOPSEL_MAX(piece, (uint32_t)TOPSEL_COUNT_LEAST_PIECE), limits->max_group);
 }
 
-double topsel_count_cost(const topsel_rank_job *job, const topsel_limits *limits) {
+/* Of the second launch, or with no runs of the only one. */
+static double placing_cost(const topsel_rank_job *job, const topsel_limits *limits, uint32_t run) {
     const uint32_t piece = piece_of(job, limits), length = job->params.length;
-    const double group = length * (TOPSEL_COUNT_READ_COST + topsel_stride_cost(job) +
-                                   piece * job->item_words * TOPSEL_COUNT_PAIR_TENTHS / 10.0) +
-                         TOPSEL_COUNT_GROUP_COST;
+    const double pairs = run ? topsel_ceil_div(length, run) * TOPSEL_COUNT_SEARCH_COST
+                             : length * TOPSEL_COUNT_PAIR_TENTHS / 10.0;
+    const double group = length * (TOPSEL_COUNT_READ_COST + topsel_stride_cost(job)) +
+                         piece * job->item_words * pairs + TOPSEL_COUNT_GROUP_COST;
     return TOPSEL_LAUNCH_COST +
            group * (double)topsel_ceil_div64(job->params.rows * topsel_ceil_div(length, piece),
                                              limits->compute_units);
 }
 
-topsel_status topsel_sort_by_counting(topsel_schedule *schedule, topsel_rank_job *job) {
-    const uint32_t piece = piece_of(job, schedule->limits), length = job->params.length;
+static double cost_with(const topsel_rank_job *job, const topsel_limits *limits, uint32_t run) {
+    const double share = (double)job->params.rows * job->params.length / limits->compute_units;
+    return placing_cost(job, limits, run) +
+           (run ? TOPSEL_LAUNCH_COST + TOPSEL_HANDS_WAIT_COST +
+                      topsel_hands_cost(job, TOPSEL_MAX(share, run), 0)
+                : 0);
+}
+
+/* 0 for none. A sort in place needs the first launch, to get its input out of the way. */
+static uint32_t run_of(const topsel_rank_job *job, const topsel_limits *limits) {
+    const uint32_t run = TOPSEL_MIN(TOPSEL_MIN(job->params.length, (uint32_t)TOPSEL_COUNT_RUN),
+                                    topsel_most_in_hands(job, limits, 1, &topsel_sort_hands));
+    return job->in_place || cost_with(job, limits, run) < cost_with(job, limits, 0) ? run : 0;
+}
+
+double topsel_count_cost(const topsel_rank_job *job, const topsel_limits *limits) {
+    return cost_with(job, limits, run_of(job, limits));
+}
+
+topsel_status topsel_sort_by_counting(topsel_schedule *schedule, topsel_rank_job job,
+                                      const topsel_rank_job *spare) {
+    const topsel_limits *limits = schedule->limits;
+    const topsel_rank_job last = job;
+    const uint32_t piece = piece_of(&job, limits), length = job.params.length,
+                   run = run_of(&job, limits);
+    job.params.run = 0;
+    if (run) {
+        topsel_aim(&job, spare, false);
+        TOPSEL_TRY(topsel_sort_tiles(schedule, &job, 0, run));
+    }
+    topsel_aim(&job, &last, true);
     const uint32_t group_size =
-        topsel_group_size(schedule->limits, TOPSEL_MAX(TOPSEL_MAX(piece, length / TOPSEL_VECTOR),
-                                                       piece * length / TOPSEL_COUNT_STRETCH));
-    job->params.piece = piece;
-    job->params.workers = topsel_ceil_div(length, piece);
-    job->starts_early = true;
-    topsel_seat_teams(job, group_size, group_size);
-    return topsel_rank_launch(schedule, job, &topsel_kernel_sort_count, 0,
-                              local_bytes(job, length, piece));
+        topsel_group_size(limits, TOPSEL_MAX(TOPSEL_MAX(piece, length / TOPSEL_VECTOR),
+                                             piece * length / TOPSEL_COUNT_STRETCH));
+    job.params.piece = piece;
+    job.params.workers = topsel_ceil_div(length, piece);
+    job.starts_early = true;
+    topsel_seat_teams(&job, group_size, group_size);
+    return topsel_rank_launch(schedule, &job, &topsel_kernel_sort_count, 0,
+                              local_bytes(&job, length, piece));
 }
 
 static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {
@@ -54,20 +87,19 @@ static topsel_tiling_problem problem(const void *job, const topsel_limits *limit
 
 static double cost(const void *job, const topsel_tiling *tiling, const topsel_limits *limits) {
     (void)tiling;
-    return topsel_count_cost(job, limits) +
-           (((const topsel_rank_job *)job)->in_place ? TOPSEL_LAUNCH_COST : 0);
+    return topsel_count_cost(job, limits);
 }
 
+/* A smaller run may sort runs where the plan would not. */
 static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {
     (void)tiling;
-    const topsel_rank_job last = topsel_begin_sort(any);
-    topsel_rank_job job = last, spare = last;
-    if (job.in_place) {
-        TOPSEL_TRY(topsel_spare_columns(schedule, NULL, &spare));
-        TOPSEL_TRY(topsel_copy_rows(schedule, &job, &spare));
-    }
-    topsel_aim(&job, &last, true);
-    return topsel_sort_by_counting(schedule, &job);
+    const topsel_rank_job job = topsel_begin_sort(any);
+    topsel_rank_job spare = job;
+    TOPSEL_TRY(
+        topsel_schedule_reserve(schedule, &(topsel_launch){.kernel = &topsel_kernel_sort_tiles,
+                                                           .item_words = job.item_words}));
+    TOPSEL_TRY(topsel_spare_rows(schedule, &spare));
+    return topsel_sort_by_counting(schedule, job, &spare);
 }
 
 const topsel_strategy topsel_sort_count = {.name = "sort_count",

@@ -7,7 +7,8 @@
 uint32_t topsel_longest_count(const topsel_rank_job *job, const topsel_limits *limits);
 double topsel_count_cost(const topsel_rank_job *job, const topsel_limits *limits);
 
-/* The outputs must not overlap the inputs. */
-topsel_status topsel_sort_by_counting(topsel_schedule *schedule, topsel_rank_job *job);
+/* It may sort runs into the `spare` target first. */
+topsel_status topsel_sort_by_counting(topsel_schedule *schedule, topsel_rank_job job,
+                                      const topsel_rank_job *spare);
 
 #endif

@@ -21,6 +21,10 @@ topsel_sort_levels topsel_levels_for(const topsel_rank_job *job, const topsel_li
 /* Sets all that a merge of the job's runs is told, and returns the capacity of its groups. */
 uint32_t topsel_size_merge(topsel_rank_job *job, const topsel_limits *limits, uint32_t ways);
 
+/* Sorts each stretch of `tile` in the job's rows, and has the job read those runs. */
+topsel_status topsel_sort_tiles(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,
+                                uint32_t tile);
+
 /* Bytes for the samples and cuts of any one row that is no longer than the job's. */
 uint64_t topsel_merge_scratch(const topsel_rank_job *job, const topsel_limits *limits);
 

@@ -13,11 +13,12 @@ static uint32_t workers(const topsel_rank_job *job, const topsel_limits *limits,
     return job->params.counted ? (uint32_t)TOPSEL_MIN(tiles, speculative) : tiles;
 }
 
-static topsel_status sort_tiles(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,
+topsel_status topsel_sort_tiles(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,
                                 uint32_t tile) {
     job->params.workers = workers(job, schedule->limits, topsel_ceil_div(job->params.length, tile));
     const uint32_t bytes = topsel_seat_hands(job, schedule->limits, job->params.counted ? 0 : chunk,
                                              tile, 1, &topsel_sort_hands);
+    job->starts_early = false;
     TOPSEL_TRY(topsel_rank_launch(schedule, job, &topsel_kernel_sort_tiles, 0, bytes));
     topsel_read_back(job);
     job->params.run = tile;
@@ -84,7 +85,7 @@ static topsel_status sort_levels(topsel_schedule *schedule, topsel_rank_job job,
         const uint32_t left = levels.merges - level;
         topsel_aim(&job, left ? targets[(left - 1) % 2] : last, !left);
         if (level == 0) {
-            TOPSEL_TRY(sort_tiles(schedule, &job, chunk, levels.tile));
+            TOPSEL_TRY(topsel_sort_tiles(schedule, &job, chunk, levels.tile));
             continue;
         }
         const bool finishes = !left && levels.finishes;
@@ -105,11 +106,6 @@ static topsel_status sort_levels(topsel_schedule *schedule, topsel_rank_job job,
     return TOPSEL_OK;
 }
 
-static topsel_status write_workspace(topsel_schedule *schedule, topsel_rank_job *job) {
-    return job->params.by_columns ? topsel_spare_columns(schedule, NULL, job)
-                                  : topsel_write_list(schedule, job, job->params.length);
-}
-
 /* The outputs, or the list that was given, serve as one of the two targets. */
 static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {
     topsel_rank_job job = topsel_begin_sort(any);
@@ -121,15 +117,15 @@ static topsel_status run(topsel_schedule *schedule, const void *any, const topse
     topsel_rank_job first = job, second = job;
     topsel_buffer scratch;
     if (levels.merges || params->tangled)
-        TOPSEL_TRY(write_workspace(schedule, &first));
+        TOPSEL_TRY(topsel_spare_rows(schedule, &first));
     if (levels.merges > 1 && !params->by_columns && !params->from_items)
-        TOPSEL_TRY(write_workspace(schedule, &second));
+        TOPSEL_TRY(topsel_spare_rows(schedule, &second));
     TOPSEL_TRY(topsel_schedule_slice(schedule, levels.merges ? params->rows : 0,
                                      topsel_merge_scratch(&job, schedule->limits), &scratch));
     /* Otherwise the first level would write the outputs while others still read the inputs. */
     if (params->tangled && levels.merges % 2 == 0) {
         topsel_aim(&job, &first, false);
-        TOPSEL_TRY(sort_tiles(schedule, &job, chunk, levels.tile));
+        TOPSEL_TRY(topsel_sort_tiles(schedule, &job, chunk, levels.tile));
     }
     return sort_levels(schedule, job, chunk, levels, (target[]){&first, &second}, &last, scratch);
 }

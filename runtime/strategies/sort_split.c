@@ -202,17 +202,17 @@ static topsel_status sort_rows(topsel_schedule *schedule, topsel_rank_job job,
     split_shape shape = shape_of(&job, limits);
     const double lines =
         length <= topsel_longest_line(&job, limits) ? topsel_line_cost(&job, limits) : INFINITY;
-    const double counting = !job.in_place && length <= topsel_longest_count(&job, limits)
-                                ? topsel_count_cost(&job, limits)
-                                : INFINITY;
+    const double counting =
+        length <= topsel_longest_count(&job, limits) ? topsel_count_cost(&job, limits) : INFINITY;
     const bool splits = length > TOPSEL_MIN(widest.capacity, 2U * TOPSEL_SPLIT_LEAST_TILE) &&
                         split_cost(&job, limits) < TOPSEL_MIN(lines, counting);
+    if (!splits && counting < lines)
+        return topsel_sort_by_counting(schedule, job, spare);
     if (splits ? job.in_place && shape.parts > 1 : job.params.tangled)
         TOPSEL_TRY(topsel_copy_rows(schedule, &job, spare));
     topsel_aim(&job, &last, !splits);
     if (!splits)
-        return counting < lines ? topsel_sort_by_counting(schedule, &job)
-                                : topsel_sort_lines(schedule, &job);
+        return topsel_sort_lines(schedule, &job);
     if (shape.parts > 1)
         TOPSEL_TRY(scatter_into_parts(schedule, &job, &shape, spacing, &scratch));
     topsel_aim(&job, spare, false);
@@ -224,7 +224,8 @@ static topsel_status sort_rows(topsel_schedule *schedule, topsel_rank_job job,
 static topsel_status reserve_kernels(topsel_schedule *schedule, const topsel_rank_job *job) {
     const topsel_kernel *const kernels[] = {&topsel_kernel_sort_draw,  &topsel_kernel_sort_count,
                                             &topsel_kernel_sort_tally, &topsel_kernel_sort_sum,
-                                            &topsel_kernel_sort_split, &topsel_kernel_sort_buckets};
+                                            &topsel_kernel_sort_split, &topsel_kernel_sort_buckets,
+                                            &topsel_kernel_sort_tiles};
     for (size_t i = 0; i < TOPSEL_COUNT(kernels); ++i)
         TOPSEL_TRY(topsel_schedule_reserve(
             schedule, &(topsel_launch){.kernel = kernels[i], .item_words = job->item_words}));
@@ -242,7 +243,7 @@ static topsel_status run(topsel_schedule *schedule, const void *any, const topse
     topsel_rank_job spare = job;
     topsel_buffer scratch;
     TOPSEL_TRY(reserve_kernels(schedule, &job));
-    TOPSEL_TRY(topsel_spare_columns(schedule, NULL, &spare));
+    TOPSEL_TRY(topsel_spare_pairs(schedule, NULL, &spare));
     TOPSEL_TRY(topsel_take_scratch(schedule, NULL, &job, (uint64_t)(each * job.params.length) + 256,
                                    &scratch));
     return sort_rows(schedule, job, &spare, scratch);
