@@ -134,7 +134,7 @@ static topsel_rank_params assert_sort(rig_array *keys, const char *kernel) {
  * samples. So one bucket gets a whole round of them. */
 static void a_merge_cuts_a_bucket_that_is_too_large(void **state) {
     (void)state;
-    const topk_job job = {NULL, TOPSEL_I32, 15000, 0};
+    const topk_job job = {"sort_merge", TOPSEL_I32, 15000, 0};
     const topsel_rank_params told = assert_sort(new_keys(&job, 8192), "topsel_sort_merge");
     const uint32_t step = told.sample_step,
                    rounds = topsel_ceil_div(told.bucket_samples, told.ways);
@@ -150,7 +150,7 @@ static void a_merge_cuts_a_bucket_that_is_too_large(void **state) {
 /* Each round of bins parts only the largest few of these from the rest. */
 static void clusters_within_clusters_are_sorted(void **state) {
     (void)state;
-    rig_array *keys = new_keys(&(topk_job){NULL, TOPSEL_I64, 1000, 0}, 0);
+    rig_array *keys = new_keys(&(topk_job){"sort_merge", TOPSEL_I64, 1000, 0}, 0);
     for (int i = 0; i < 1000; ++i)
         rig_set(keys, i, ldexpl(i % 2 ? 1 : -1, i % 61) - i % 3);
     assert_sort(keys, "topsel_sort_tiles");
