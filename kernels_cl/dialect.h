@@ -63,6 +63,7 @@
 #define topsel_device_divide(a, b) ((a) / (b))
 #define topsel_device_sqrt sqrt
 
+#define topsel_pin_local(at)
 #define topsel_copies_in_background(bytes) false
 #define topsel_start_copy(to, from, bytes) (void)0
 #define topsel_await_copies()

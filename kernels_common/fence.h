@@ -22,15 +22,16 @@ TOPSEL_FUNC topsel_range topsel_splitters_in(const topsel_split_params *split, t
     return splitters;
 }
 
-/* Uses the counters' memory, and has as many ranks again that none is past. Needs a barrier after
- * it. */
+/* Uses the counters' memory, and ends in enough ranks that none is past for any search. Needs a
+ * barrier after it. */
 TOPSEL_FUNC topsel_fence topsel_build_fence(const topsel_rank_params *params,
                                             const topsel_rank_buffers *buffers,
                                             const topsel_duty *duty, topsel_range tile,
                                             TOPSEL_LOCAL uint8_t *local_memory) {
     const topsel_split_params *split = &params->split;
     topsel_fence fence = {split->arena.counters,
-                          split->arena.counters + 2 * split->bins * (uint32_t)sizeof(topsel_rank),
+                          split->arena.counters + (3 * split->bins + TOPSEL_SPARE_POSTS) *
+                                                      (uint32_t)sizeof(topsel_rank),
                           duty->splitters,
                           {0, 0},
                           false};
@@ -45,7 +46,7 @@ TOPSEL_FUNC topsel_fence topsel_build_fence(const topsel_rank_params *params,
     }
     TOPSEL_LOCAL topsel_rank *ranks = TOPSEL_AS_LOCAL(topsel_rank, local_memory + fence.ranks);
     const uint32_t count = fence.splitters.end - fence.splitters.begin;
-    TOPSEL_EACH_SLOT (i, count + 1)
+    TOPSEL_EACH_SLOT (i, count + count / 8 + TOPSEL_SPARE_POSTS)
         ranks[count + i] = ~(topsel_rank)0;
     /* A work-item has at most two, and loads both before it uses either. */
     uint32_t places[2] = {0};
@@ -94,41 +95,67 @@ TOPSEL_FUNC uint32_t topsel_find_post(const topsel_fence *fence, topsel_range am
     return among.begin;
 }
 
-/* Four searches by rank side by side, for slots that are 32 apart. */
-TOPSEL_FUNC void topsel_find_posts(const topsel_fence *fence, const topsel_rank *ranks,
-                                   uint32_t slot, uint32_t *posts,
+/* `passed` is in bytes. */
+TOPSEL_FUNC void topsel_probe(TOPSEL_LOCAL const uint8_t *posts, uint32_t *passed,
+                              const topsel_rank *ranks, uint32_t step) {
+    TOPSEL_EACH_FROM (0, i)
+        if (TOPSEL_AS_LOCAL(const topsel_rank, posts + passed[i])[step - 1] < ranks[i])
+            passed[i] += step * (uint32_t)sizeof(topsel_rank);
+}
+
+/* How many steps it takes to pass this many posts. */
+TOPSEL_FUNC uint32_t topsel_search_steps(uint32_t count) {
+    return count < 32 ? topsel_ceil_log2(count + 1) : topsel_ceil_log2(count + count / 22 + 1);
+}
+
+/* Four searches by rank side by side, for slots that are 32 apart. The long steps are odd, which
+ * spreads the probes over the banks. */
+TOPSEL_FUNC void topsel_find_posts(const topsel_fence *fence, uint32_t steps,
+                                   const topsel_rank *ranks, uint32_t slot, uint32_t *posts,
                                    TOPSEL_LOCAL uint8_t *local_memory) {
-    const uint32_t count = fence->splitters.end - fence->splitters.begin,
-                   size = sizeof(topsel_rank);
-    uint32_t at[4], reach = TOPSEL_MOST_SPLITTERS;
+    TOPSEL_LOCAL const uint8_t *first = local_memory + fence->ranks;
+    topsel_pin_local(first);
+    uint32_t passed[4] = {0};
+    if (steps > 6) {
+        if (steps > 8) {
+            if (steps > 10)
+                topsel_probe(first, passed, ranks, 981);
+            if (steps > 9)
+                topsel_probe(first, passed, ranks, 491);
+            topsel_probe(first, passed, ranks, 245);
+        }
+        if (steps > 7)
+            topsel_probe(first, passed, ranks, 123);
+        topsel_probe(first, passed, ranks, 61);
+    }
+    if (steps > 5)
+        topsel_probe(first, passed, ranks, 31);
+    if (steps > 4)
+        topsel_probe(first, passed, ranks, 16);
+    topsel_probe(first, passed, ranks, 8);
+    topsel_probe(first, passed, ranks, 4);
+    topsel_probe(first, passed, ranks, 2);
+    topsel_probe(first, passed, ranks, 1);
     bool ties = false;
     TOPSEL_EACH_FROM (0, i) {
-        at[i] = fence->ranks;
-        topsel_afresh(at[i]);
+        posts[i] = passed[i] / (uint32_t)sizeof(topsel_rank);
+        ties |= *TOPSEL_AS_LOCAL(const topsel_rank, first + passed[i]) == ranks[i];
     }
-    TOPSEL_UNROLL
-    for (uint32_t level = TOPSEL_SEARCH_LEVELS; level--;) {
-        /* Odd steps spread the probes over the banks. */
-        const uint32_t step = level < 5 ? 1U << level : (23U << level) / 24 | 1;
-        reach -= step;
-        if (count > reach) {
-            TOPSEL_EACH_FROM (0, i) {
-                const topsel_rank post =
-                    *TOPSEL_AS_LOCAL(const topsel_rank, local_memory + at[i] + (step - 1) * size);
-                if (post < ranks[i])
-                    at[i] += step * size;
-                ties |= post == ranks[i];
-            }
-        }
-    }
-    TOPSEL_EACH_FROM (0, i)
-        posts[i] = (at[i] - fence->ranks) / size;
     if (ties) {
         TOPSEL_EACH_FROM (0, i) {
-            const topsel_range later = {posts[i], count};
+            const topsel_range later = {posts[i], fence->splitters.end - fence->splitters.begin};
             posts[i] = topsel_find_post(fence, later, ranks[i], slot + 32 * i, local_memory);
         }
     }
+}
+
+/* Every element is past the first posts, if those have the least rank and lie behind the tile. */
+TOPSEL_FUNC void topsel_drop_lowest_posts(topsel_fence *fence, TOPSEL_LOCAL uint8_t *local_memory) {
+    const topsel_range all = {0, fence->splitters.end - fence->splitters.begin};
+    const uint32_t dropped = topsel_find_post(fence, all, 0, 0, local_memory);
+    fence->splitters.begin += dropped;
+    fence->ranks += dropped * (uint32_t)sizeof(topsel_rank);
+    fence->slots += dropped * 4;
 }
 
 /* Tallies an element's bin, or puts its word in the line. */
@@ -141,17 +168,21 @@ TOPSEL_FUNC void topsel_enter_bin(const topsel_rank_params *params, uint32_t slo
             bin * (1U << TOPSEL_SLOT_BITS) + slot;
 }
 
-/* For keys that are on their way to local memory. Ends in a barrier. */
+/* For keys that are on their way to local memory. The line gets whole fours of words. Ends in a
+ * barrier. */
 TOPSEL_FUNC void topsel_bin_tile(const topsel_rank_params *params,
                                  const topsel_rank_buffers *buffers, const topsel_duty *duty,
                                  topsel_range tile, bool tallies,
                                  TOPSEL_LOCAL uint8_t *local_memory) {
     const topsel_split_params *split = &params->split;
-    const topsel_fence fence = topsel_build_fence(params, buffers, duty, tile, local_memory);
-    const uint32_t count = tile.end - tile.begin,
-                   skipped = fence.splitters.begin - duty->splitters.begin;
+    topsel_fence fence = topsel_build_fence(params, buffers, duty, tile, local_memory);
     topsel_await_copies();
     topsel_barrier();
+    if (split->bin_span && !fence.ragged)
+        topsel_drop_lowest_posts(&fence, local_memory);
+    const uint32_t count = tile.end - tile.begin,
+                   skipped = fence.splitters.begin - duty->splitters.begin;
+    const uint32_t steps = topsel_search_steps(fence.splitters.end - fence.splitters.begin);
     TOPSEL_EACH_SLOT (slot, fence.ragged ? count : 0) {
         topsel_range among = topsel_splitters_in(
             split, fence.splitters,
@@ -166,16 +197,15 @@ TOPSEL_FUNC void topsel_bin_tile(const topsel_rank_params *params,
     TOPSEL_EACH_FOUR (four, fence.ragged ? 0 : count) {
         topsel_rank ranks[4];
         uint32_t bins[4];
-        TOPSEL_EACH_FROM (0, i)
-            ranks[i] = topsel_staged_rank(params, local_memory, four + 32 * i);
+        topsel_four_ranks(params, local_memory, four, ranks);
         if (split->bin_span) {
-            topsel_find_posts(&fence, ranks, four, bins, local_memory);
+            topsel_find_posts(&fence, steps, ranks, four, bins, local_memory);
         } else {
             TOPSEL_EACH_FROM (0, i)
                 bins[i] = (uint32_t)(ranks[i] >> split->digit_shift) & (split->bins - 1);
         }
         TOPSEL_EACH_FROM (0, i)
-            if (four + 32 * i < count)
+            if (!tallies || four + 32 * i < count)
                 topsel_enter_bin(params, four + 32 * i, skipped + bins[i], tallies, local_memory);
     }
     topsel_barrier();

@@ -154,9 +154,10 @@ TOPSEL_FUNC void topsel_deal_line(const topsel_line_arena *arena, topsel_words *
         TOPSEL_AS_LOCAL(topsel_wide, local_memory + arena->counters);
     const uint32_t quads = (topsel_counter_bytes(TOPSEL_GROUP_SIZE, bins) + 15) / 16;
     const uint32_t wave = TOPSEL_LOCAL_ID / 32, half_shift = wave % 2 * 16;
-    uint32_t pair = arena->counters + wave / 2 * 4, own = arena->counters + wave * 2;
-    topsel_afresh(pair);
-    topsel_afresh(own);
+    TOPSEL_LOCAL uint8_t *pair = local_memory + arena->counters + wave / 2 * 4;
+    TOPSEL_LOCAL uint8_t *own = local_memory + arena->counters + wave * 2;
+    topsel_pin_local(pair);
+    topsel_pin_local(own);
     topsel_afresh(shift);
     topsel_afresh(words->count);
     topsel_afresh(words->first);
@@ -172,11 +173,11 @@ TOPSEL_FUNC void topsel_deal_line(const topsel_line_arena *arena, topsel_words *
     topsel_barrier();
     uint32_t tickets[TOPSEL_LINE_DEPTH / 2] = {0};
     if (in_turn) {
-        topsel_take_tickets_in_turn(words, line, local_memory + own);
+        topsel_take_tickets_in_turn(words, line, own);
     } else {
         TOPSEL_EACH_OF_WORDS (words, i) {
             const uint32_t counts =
-                topsel_atomic_add(topsel_local_words(local_memory, pair + TOPSEL_COUNTER(i)),
+                topsel_atomic_add(TOPSEL_AS_LOCAL(uint32_t, pair + TOPSEL_COUNTER(i)),
                                   i < words->count ? 1U << half_shift : 0);
             topsel_keep_ticket(tickets, i, counts >> half_shift);
         }
@@ -192,7 +193,7 @@ TOPSEL_FUNC void topsel_deal_line(const topsel_line_arena *arena, topsel_words *
         uint32_t slots[4];
         TOPSEL_EACH_FROM (four, i)
             slots[i % 4] = (tickets[i / 2] >> i % 2 * 16 & 0xFFFFU) +
-                           *TOPSEL_AS_LOCAL(uint16_t, local_memory + (own + TOPSEL_COUNTER(i)));
+                           *TOPSEL_AS_LOCAL(uint16_t, own + TOPSEL_COUNTER(i));
         TOPSEL_EACH_FROM (four, i)
             if (i < words->count)
                 line[slots[i % 4]] = words->word[i];

@@ -141,7 +141,8 @@ TOPSEL_FUNC bool topsel_is_misdealt(const topsel_rank_params *params, uint32_t c
  * this have the length less one of the run that starts at one of a work-item's slots. */
 typedef uint64_t topsel_runs;
 
-enum { TOPSEL_LONGEST_RUN = 16 };
+/* Ranks that differ in this many top bits may be floats of many sizes, which bunch together. */
+enum { TOPSEL_LONGEST_RUN = 16, TOPSEL_UNEVEN_BITS = 6 };
 
 /* Also says whether the line is misdealt, or has a run that is too long. */
 TOPSEL_FUNC topsel_runs topsel_find_runs(TOPSEL_LOCAL const uint32_t *line, uint32_t count,
@@ -256,8 +257,9 @@ TOPSEL_FUNC void topsel_sort_line(const topsel_rank_params *params,
     topsel_share_line(all.bits ? count : 0, &words);
     TOPSEL_EACH_SLOT (slot, all.bits ? 0 : count)
         line[slot] = slot;
-    bool roughly =
-        params->split.bins > 1 && !attempt.segment_deals && all.bits > 2 * params->digit_bits;
+    bool roughly = params->split.bins > 1 && !attempt.segment_deals &&
+                   all.bits > 2 * params->digit_bits &&
+                   all.shift + all.bits <= 8 * sizeof(topsel_rank) - TOPSEL_UNEVEN_BITS;
     topsel_runs runs = 0;
     uint32_t tries = 0;
     bool failed;

@@ -114,7 +114,9 @@ typedef struct {
     uint32_t spacing;      /* it takes every so many of its source's elements, */
     uint32_t thinning;     /* which is every so many of the caller's */
     uint32_t done_by_tile; /* a counted row this short needs no merge */
-    uint32_t ways, span;   /* the runs in a merge, and its length */
+    uint32_t
+        short_segment;   /* if none is longer, tiles of whole segments do the job, and no split */
+    uint32_t ways, span; /* the runs in a merge, and its length */
     uint32_t buckets, merge_buckets, bucket_samples;
     uint32_t sample_step, sample_pitch;
 

@@ -22,12 +22,6 @@ typedef struct {
         TOPSEL_AT(indices_out), TOPSEL_AT(offsets), TOPSEL_AT(items), TOPSEL_AT(spare),            \
         TOPSEL_AT(counts), TOPSEL_AT(tallies), TOPSEL_AT(bounds)
 
-/* For a kernel that may start early, before it touches any buffer. */
-TOPSEL_FUNC void topsel_follow_last_launch(void) {
-    topsel_admit_next_launch();
-    topsel_await_last_launch();
-}
-
 /* Where a row starts in each tensor. The outermost dimension needs no division. */
 typedef struct {
     int64_t offset[TOPSEL_RANK_TENSORS];

@@ -30,6 +30,18 @@ TOPSEL_FUNC topsel_range topsel_all_segments(const topsel_rank_params *params) {
     return numbers;
 }
 
+/* It follows the offsets. */
+TOPSEL_FUNC uint32_t topsel_longest_segment(const topsel_rank_params *params,
+                                            const topsel_rank_buffers *buffers) {
+    return TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_OFFSETS])[params->offset_count];
+}
+
+TOPSEL_FUNC bool topsel_are_short_segments(const topsel_rank_params *params,
+                                           const topsel_rank_buffers *buffers) {
+    return params->short_segment &&
+           topsel_longest_segment(params, buffers) <= params->short_segment;
+}
+
 TOPSEL_FUNC uint32_t topsel_clamp_to(topsel_range range, uint32_t value) {
     return TOPSEL_MIN(TOPSEL_MAX(value, range.begin), range.end);
 }

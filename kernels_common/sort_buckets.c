@@ -140,13 +140,9 @@ TOPSEL_FUNC void topsel_sort_bucket(const topsel_rank_params *params,
 TOPSEL_KERNEL void topsel_sort_buckets(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     topsel_fill_heads(&params, topsel_local_words(TOPSEL_ARENA, params.split.arena.counters), 0);
-    if (params.pass == 0)
-        topsel_admit_next_launch();
     topsel_await_last_launch();
-    if (params.pass == 1)
-        topsel_admit_next_launch(); /*PDL*/
     const topsel_duty duty = topsel_take_duty(&params, &buffers, params.split.bins);
-    if (duty.number > duty.splitters.end - duty.splitters.begin)
+    if (duty.number > duty.splitters.end - duty.splitters.begin || !duty.places.end)
         return;
     const topsel_bucket bucket = topsel_open_bucket(&params, &buffers, &duty, TOPSEL_ARENA);
     const bool sliced = bucket.sorted.end - bucket.sorted.begin > params.piece;

@@ -41,7 +41,10 @@ TOPSEL_FUNC uint32_t topsel_count_in_share(TOPSEL_LOCAL const topsel_item *items
     TOPSEL_UNROLL_BY_EIGHT
     for (uint32_t i = begin; i < end; ++i) {
         const topsel_two_items two = TOPSEL_AS_LOCAL(const topsel_two_items, items)[i];
-        count += topsel_item_less(two.first, item) + topsel_item_less(two.second, item);
+        if (topsel_item_less(two.first, item))
+            ++count;
+        if (topsel_item_less(two.second, item))
+            ++count;
     }
     return count;
 }
@@ -77,11 +80,7 @@ TOPSEL_KERNEL void topsel_sort_count(TOPSEL_RANK_ARGUMENTS) {
     TOPSEL_LOCAL topsel_item *items = TOPSEL_AS_LOCAL(topsel_item, places + params.piece);
     const uint32_t own = TOPSEL_LOCAL_ID & (params.piece - 1);
     const uint32_t piece_shift = topsel_ceil_log2(params.piece);
-    if (params.pass == 0)
-        topsel_admit_next_launch();
     topsel_await_last_launch();
-    if (params.pass == 1)
-        topsel_admit_next_launch(); /*PDL*/
     const topsel_slice slice = topsel_open_slice(&params, &buffers);
     const uint32_t position = TOPSEL_MIN(slice.seat.worker * params.piece + own, params.length - 1);
     const bool delivers = slice.seat.worker * params.piece + TOPSEL_LOCAL_ID == position &&
@@ -125,11 +124,7 @@ TOPSEL_KERNEL void topsel_sort_draw(TOPSEL_RANK_ARGUMENTS) {
         params.payload_bytes
             ? sample * params.spacing
             : TOPSEL_MIN(topsel_sample_place(params.spacing, 0, sample), params.length - 1);
-    if (params.pass == 0)
-        topsel_admit_next_launch();
     topsel_await_last_launch();
-    if (params.pass == 1)
-        topsel_admit_next_launch(); /*PDL*/
     if (sample < params.keep)
         topsel_move_columns(&params, &buffers, &row, sample, place,
                             topsel_load_key(&params, &buffers, &row, place));

@@ -23,7 +23,8 @@ TOPSEL_FUNC bool topsel_sort_is_idle(const topsel_rank_params *params, topsel_po
     if (!params->counted)
         return false;
     const uint32_t row = TOPSEL_GROUP_ID / params->workers;
-    topsel_follow_last_launch();
+    topsel_admit_next_launch();
+    topsel_await_last_launch();
     return TOPSEL_AS(uint32_t, lengths)[row] <= params->done_by_tile;
 }
 

@@ -22,12 +22,10 @@ TOPSEL_KERNEL void topsel_sort_tally(TOPSEL_RANK_ARGUMENTS) {
     TOPSEL_LOCAL uint32_t *tallies = topsel_local_words(TOPSEL_ARENA, params.split.arena.own);
     TOPSEL_EACH_SLOT (bin, params.split.bins)
         tallies[bin] = 0;
-    if (params.pass == 0)
-        topsel_admit_next_launch();
     topsel_await_last_launch();
-    if (params.pass == 1)
-        topsel_admit_next_launch(); /*PDL*/
     const topsel_duty duty = topsel_take_duty(&params, &buffers, params.split.tiles);
+    if (!duty.places.end)
+        return;
     const topsel_range tile = topsel_tile_of(&params, duty.places, duty.number);
     const topsel_sources sources = {0, 0, tile.begin, tile.end - tile.begin, false};
     topsel_stage_keys(&params, &buffers, duty.row, &sources, TOPSEL_ARENA);
@@ -41,11 +39,7 @@ TOPSEL_KERNEL void topsel_sort_sum(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const topsel_seat seat = topsel_take_seat(&params);
     TOPSEL_GLOBAL uint32_t *tallies = topsel_tallies_of(&params, &buffers, seat.index, seat.worker);
-    if (params.pass == 0)
-        topsel_admit_next_launch();
     topsel_await_last_launch();
-    if (params.pass == 1)
-        topsel_admit_next_launch(); /*PDL*/
     uint32_t total = 0, first = 0;
     do {
         const uint32_t tile = first + TOPSEL_LOCAL_ID;
@@ -108,7 +102,9 @@ TOPSEL_FUNC void topsel_order_by_bin(const topsel_rank_params *params, uint32_t 
                                      uint32_t bins, TOPSEL_LOCAL uint8_t *local_memory) {
     topsel_words words;
     topsel_share_line(count, &words);
-    topsel_read_line(topsel_local_words(local_memory, params->split.arena.line), &words);
+    TOPSEL_EACH_OF_WORDS (&words, i)
+        words.word[i] =
+            topsel_local_words(local_memory, params->split.arena.line)[words.first + 32 * i];
     if (TOPSEL_LOCAL_ID == 0)
         *topsel_local_words(local_memory, 0) = 0;
     bool in_turn = params->split.serial;
@@ -139,22 +135,6 @@ TOPSEL_FUNC void topsel_write_starts(const topsel_rank_params *params,
             table[bin * params->split.tiles] = (uint16_t)starts[i];
 }
 
-/* Asks for the tile's values, and for the keys of a tile whose group will start as this one ends.
- */
-TOPSEL_FUNC void topsel_prefetch_tiles(const topsel_rank_params *params,
-                                       const topsel_rank_buffers *buffers, uint32_t row,
-                                       topsel_range tile, TOPSEL_LOCAL uint8_t *local_memory) {
-    const uint32_t count = tile.end - tile.begin, ahead = params->split.ahead;
-    const topsel_column keys =
-        topsel_staged_column(params, buffers, row, TOPSEL_RANK_KEYS, local_memory);
-    const topsel_column values =
-        topsel_staged_column(params, buffers, row, TOPSEL_RANK_PAYLOAD, local_memory);
-    if (ahead && buffers->at[TOPSEL_RANK_PAYLOAD])
-        topsel_prefetch_stretch(&values, tile.begin, count);
-    if (ahead && ahead <= params->length - tile.end)
-        topsel_prefetch_stretch(&keys, tile.begin + ahead, count);
-}
-
 /* Of a part that is longer than was allowed for, the tiles past the table's are only copied. */
 TOPSEL_FUNC void topsel_copy_surplus(const topsel_rank_params *params,
                                      const topsel_rank_buffers *buffers, const topsel_duty *duty) {
@@ -171,11 +151,7 @@ TOPSEL_FUNC void topsel_copy_surplus(const topsel_rank_params *params,
 TOPSEL_KERNEL void topsel_sort_split(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const topsel_split_params *split = &params.split;
-    if (params.pass == 0)
-        topsel_admit_next_launch();
     topsel_await_last_launch();
-    if (params.pass == 1)
-        topsel_admit_next_launch(); /*PDL*/
     const topsel_duty duty = topsel_take_duty(&params, &buffers, split->tiles);
     const uint32_t length = duty.places.end - duty.places.begin;
     if (duty.number * split->tile >= length)
@@ -188,7 +164,6 @@ TOPSEL_KERNEL void topsel_sort_split(TOPSEL_RANK_ARGUMENTS) {
     topsel_stage_keys(&params, &buffers, duty.row, &sources, TOPSEL_ARENA);
     const uint32_t target = topsel_find_bin_target(&params, &buffers, &duty, TOPSEL_ARENA);
     topsel_bin_tile(&params, &buffers, &duty, tile, false, TOPSEL_ARENA);
-    topsel_prefetch_tiles(&params, &buffers, duty.row, tile, TOPSEL_ARENA);
     const uint32_t bins = duty.splitters.end - duty.splitters.begin + 1;
     topsel_order_by_bin(&params, bins > 1 ? count : 0, bins, TOPSEL_ARENA);
     uint32_t starts[2];

@@ -24,7 +24,7 @@ typedef struct {
 } topsel_duty;
 
 /* Each part has this many `groups`. One that is longer than was allowed for has only its first
- * splitters. */
+ * splitters. Where all segments are short, it is empty. */
 TOPSEL_FUNC topsel_duty topsel_take_duty(const topsel_rank_params *params,
                                          const topsel_rank_buffers *buffers, uint32_t groups) {
     const topsel_split_params *split = &params->split;
@@ -34,7 +34,9 @@ TOPSEL_FUNC topsel_duty topsel_take_duty(const topsel_rank_params *params,
                         {0, params->length},
                         {0, split->bins - 1},
                         (uint64_t)part * (split->tiles * (split->bins + 1))};
-    if (split->parts > 1) {
+    if (topsel_are_short_segments(params, buffers)) {
+        duty.places.end = 0;
+    } else if (split->parts > 1) {
         duty.row = topsel_quotient(part, split->parts);
         TOPSEL_GLOBAL const uint32_t *start =
             TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_PART_STARTS]) + (part + duty.row);

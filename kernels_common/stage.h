@@ -38,6 +38,21 @@ TOPSEL_FUNC topsel_rank topsel_staged_rank(const topsel_rank_params *params,
     return topsel_rank_of(params, keys[slot] << spare);
 }
 
+/* Of slots that are 32 apart. */
+TOPSEL_FUNC void topsel_four_ranks(const topsel_rank_params *params,
+                                   TOPSEL_LOCAL const uint8_t *local_memory, uint32_t slot,
+                                   topsel_rank *ranks) {
+    TOPSEL_LOCAL const topsel_rank *keys =
+        TOPSEL_AS_LOCAL(const topsel_rank, local_memory + params->split.arena.keys);
+    if (topsel_spare_bits(params)) {
+        TOPSEL_EACH_FROM (0, i)
+            ranks[i] = topsel_staged_rank(params, local_memory, slot + 32 * i);
+    } else {
+        TOPSEL_EACH_FROM (0, i)
+            ranks[i] = topsel_rank_of(params, (keys + slot)[32 * i]);
+    }
+}
+
 TOPSEL_FUNC topsel_column topsel_staged_column(const topsel_rank_params *params,
                                                const topsel_rank_buffers *buffers, uint32_t row,
                                                int tensor, TOPSEL_LOCAL uint8_t *local_memory) {
@@ -255,14 +270,6 @@ TOPSEL_FUNC void topsel_write_line(const topsel_rank_params *params,
         topsel_copy_out(keys, &targets, false);
         topsel_copy_out(column, &targets, params->index_bytes == 8);
     }
-}
-
-/* Asks for a stretch of a row that a later group will read, so that memory is kept busy. */
-TOPSEL_FUNC void topsel_prefetch_stretch(const topsel_column *column, uint32_t first,
-                                         uint32_t count) {
-    const uint32_t apart = 64U >> (31 - topsel_leading_zeros(column->bytes | 1));
-    TOPSEL_EACH_SLOT (line, count * column->bytes / 64)
-        topsel_prefetch(column->at + (first + TOPSEL_MIN(line * apart, count - 1)) * column->step);
 }
 
 #endif

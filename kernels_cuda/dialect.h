@@ -56,6 +56,11 @@ extern __shared__ uint4 topsel_arena[];
     } while (0)
 /* Has what follows from a value worked out again, where the compiler would keep it in registers. */
 #define topsel_afresh(value) asm volatile("" : "+r"(value))
+#define topsel_pin_local(at)                                                                       \
+    do {                                                                                           \
+        asm volatile("" : "+l"(at));                                                               \
+        __builtin_assume(__isShared(at));                                                          \
+    } while (0)
 #define topsel_prefetch(at) asm volatile("prefetch.global.L2 [%0];" ::"l"(at))
 
 /* Copies from global to local memory that a work-item need not wait for until it asks to. */

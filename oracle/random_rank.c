@@ -24,12 +24,18 @@ void fill_keys(test_rig *rig, rig_array *keys, key_pattern pattern) {
     }
 }
 
+static bool is_forced(const test_rig *rig, const char *strategy) {
+    return rig->switches.strategy && strcmp(rig->switches.strategy, strategy) == 0;
+}
+
 /* Keys of any type and pattern, with one long axis. */
 static rig_array *random_keys(test_rig *rig, int64_t size, int64_t longest, int *axis) {
     const int rank = 1 + (int)rig_below(rig, rig_chance(rig, 85) ? 3 : TOPSEL_MAX_RANK);
     int64_t shape[TOPSEL_MAX_RANK];
     *axis = (int)rig_below(rig, rank);
-    int64_t rest = rig_chance(rig, 30) ? rig_size(rig, size) + 1 : 1 + rig_below(rig, 40);
+    /* Each row of a sort by digits has a group for every bin. */
+    int64_t rest = rig_chance(rig, 30) && !is_forced(rig, "sort_digits") ? rig_size(rig, size) + 1
+                                                                         : 1 + rig_below(rig, 40);
     for (int d = 0; d < rank; ++d) {
         if (d == *axis)
             continue;
@@ -56,10 +62,6 @@ static rig_array *random_counts(test_rig *rig, const char *name, topsel_type typ
 
 static int64_t random_slack(test_rig *rig, int64_t size) {
     return rig_chance(rig, 30) ? 1 + rig_size(rig, size < 3000 ? size : 3000) : 0;
-}
-
-static bool is_forced(const test_rig *rig, const char *strategy) {
-    return rig->switches.strategy && strcmp(rig->switches.strategy, strategy) == 0;
 }
 
 /* The largest k or the longest row that the forced strategy takes, which for some depends on local

@@ -145,12 +145,8 @@ enum {
     TOPSEL_GROUP_LOCAL_BYTES = 1024, /* that a driver keeps for each resident group */
     TOPSEL_LINE_LEAST_DEPTH = 8,
     TOPSEL_TALLY_DEPTH = 32,
-    TOPSEL_BUCKET_PREFETCH = 1,
-    TOPSEL_SPLIT_PREFETCH = 1,
     TOPSEL_SPLIT_THINNING_TURNS = 3,
     TOPSEL_DIGITS_GROUP = 512,
-    TOPSEL_PDL = 1,
-    TOPSEL_JOIN = 1,
     TOPSEL_OFFSETS_LONE_SHARE = 4,
     TOPSEL_COUNT_RUN = 1024,
     TOPSEL_COUNT_SEARCH_COST = 150,
@@ -158,11 +154,15 @@ enum {
     TOPSEL_COUNT_STRETCH = 32, /* that one work-item counts over, at the least */
 
     TOPSEL_SPLIT_GROUP = 256,
+    TOPSEL_SPLIT_IDLE_GROUPS = 1,
+    TOPSEL_SPLIT_IDLE_DEPTH = 2,
+    TOPSEL_SEGMENTS_TILE = 4096,
+    TOPSEL_SPLIT_LEAST_RUN = 100,
     TOPSEL_SPLIT_DRAW_GROUP = 128,
     TOPSEL_SPLIT_LEAST_TILE = 1024,
     TOPSEL_SPLIT_LEAST_SHARE = 6, /* of a bucket, in each tile */
-    TOPSEL_SPLIT_GOOD_SHARE = 20,
-    TOPSEL_SPLIT_GOOD_RUN = 100, /* that a tile scatters to each part */
+    TOPSEL_SPLIT_GOOD_SHARE = 8,
+    TOPSEL_SPLIT_GOOD_RUN = 50, /* that a tile scatters to each part */
     TOPSEL_SPLIT_LEAST_SPACING = 40,
     TOPSEL_SPLIT_FEWEST_SAMPLES = 16, /* for each bucket */
     TOPSEL_SPLIT_MOST_SAMPLES = 160,

@@ -123,8 +123,8 @@ static void lanes_compare_whole_keys_where_packed_ones_tie(void **state) {
     assert_topk(&job, keys, "topsel_topk_lanes");
 }
 
-static topsel_rank_params assert_sort(rig_array *keys, const char *kernel) {
-    sort_case c = {.keys = keys};
+static topsel_rank_params assert_sort(rig_array *keys, rig_array *offsets, const char *kernel) {
+    sort_case c = {.keys = keys, .offsets = offsets};
     topsel_sort_options_init(&c.options);
     spy_enter(rig->context);
     return assert_spied(check_sort(rig, &c), kernel);
@@ -135,7 +135,7 @@ static topsel_rank_params assert_sort(rig_array *keys, const char *kernel) {
 static void a_merge_cuts_a_bucket_that_is_too_large(void **state) {
     (void)state;
     const topk_job job = {"sort_merge", TOPSEL_I32, 15000, 0};
-    const topsel_rank_params told = assert_sort(new_keys(&job, 8192), "topsel_sort_merge");
+    const topsel_rank_params told = assert_sort(new_keys(&job, 8192), NULL, "topsel_sort_merge");
     const uint32_t step = told.sample_step,
                    rounds = topsel_ceil_div(told.bucket_samples, told.ways);
     assert_true(rounds * (told.ways - 1) * (step - 1) > told.piece);
@@ -144,7 +144,7 @@ static void a_merge_cuts_a_bucket_that_is_too_large(void **state) {
         const uint32_t round = i / step + 1 - topsel_ceil_div(i / told.run * told.run, step);
         rig_set(keys, i, 2 * round + (i % step != 0));
     }
-    assert_sort(keys, "topsel_sort_merge");
+    assert_sort(keys, NULL, "topsel_sort_merge");
 }
 
 /* Each round of bins parts only the largest few of these from the rest. */
@@ -153,10 +153,52 @@ static void clusters_within_clusters_are_sorted(void **state) {
     rig_array *keys = new_keys(&(topk_job){"sort_merge", TOPSEL_I64, 1000, 0}, 0);
     for (int i = 0; i < 1000; ++i)
         rig_set(keys, i, ldexpl(i % 2 ? 1 : -1, i % 61) - i % 3);
-    assert_sort(keys, "topsel_sort_tiles");
+    assert_sort(keys, NULL, "topsel_sort_tiles");
 }
 
-TEST_GROUP(overflow, device_test(the_funnel_starts_again_or_drains_its_pool),
+/* Every sample is above every other key, so the first bucket, or the first part, gets them all. */
+static topsel_rank_params assert_misled_split(const topk_job *job, bool segmented) {
+    const topsel_rank_params drawn = assert_sort(new_keys(job, 8192), NULL, "topsel_sort_draw");
+    rig_array *keys = new_keys(job, 8192);
+    for (int64_t i = 0; i < job->n; ++i)
+        rig_set(keys, i, -rig_below(rig, job->n / 3));
+    for (uint32_t i = 0; i < drawn.keep; ++i)
+        rig_set(keys, TOPSEL_MIN(topsel_sample_place(drawn.spacing, 0, i), job->n - 1), 1 + i);
+    rig_array *offsets =
+        segmented ? array_of("offsets", TOPSEL_I32, 0, VALUES(9, 30, 30, 1400)) : NULL;
+    const topsel_rank_params told = assert_sort(keys, offsets, "topsel_sort_split");
+    assert_true(job->n - drawn.keep > 3 * told.split.tile);
+    return told;
+}
+
+static void a_bucket_that_is_too_large_is_sorted_in_slices(void **state) {
+    (void)state;
+    assert_misled_split(&(topk_job){"sort_split", TOPSEL_I32, 2500, 0}, false);
+    assert_misled_split(&(topk_job){"sort_split", TOPSEL_F64, 2500, 0}, true);
+}
+
+static void a_part_that_outgrows_its_table_is_one_bucket(void **state) {
+    (void)state;
+    skip_if_small();
+    assert_misled_split(&(topk_job){"sort_split", TOPSEL_I32, 30000, 0}, false);
+    const topsel_rank_params *tally = spy_found("topsel_sort_tally");
+    assert_true(tally && tally->split.bins > 2);
+}
+
+/* The top bits of a bucket's range tell the clusters apart, but not their 40 members. */
+static void a_bucket_with_clusters_is_dealt_by_every_bit(void **state) {
+    (void)state;
+    const topk_job job = {"sort_split", TOPSEL_I64, 2400, 0};
+    rig_array *keys = new_keys(&job, 8192);
+    for (int64_t i = 0; i < job.n; ++i)
+        rig_set(keys, i, ldexpl(i % 60, 40) + rig_below(rig, 1000));
+    assert_true(assert_sort(keys, NULL, "topsel_sort_split").split.bins > 1);
+}
+
+TEST_GROUP(overflow, device_test(a_bucket_that_is_too_large_is_sorted_in_slices),
+           device_test(a_part_that_outgrows_its_table_is_one_bucket),
+           device_test(a_bucket_with_clusters_is_dealt_by_every_bit),
+           device_test(the_funnel_starts_again_or_drains_its_pool),
            device_test(crowded_buckets_give_way),
            device_test(the_sieve_survives_a_short_list_a_full_list_and_full_notes),
            device_test(cells_tighten_a_bound_that_too_many_reach),

@@ -118,7 +118,28 @@ static void rows_in_parts_sort_with_any_keys_segments_and_payload(void **state) 
     }
 }
 
-TEST_GROUP(sort, device_test(rows_in_parts_sort_with_any_keys_segments_and_payload),
+/* Their lengths reach up to, and then just past, what tiles of whole segments can take. */
+static void many_short_segments_sort_in_long_rows(void **state) {
+    (void)state;
+    skip_if_small();
+    enum { N = 40000, SEGMENTS = 5000 };
+    for (int draw = 0; draw < 12; ++draw) {
+        rig_start(rig, (uint64_t)draw);
+        rig->switches.strategy = "sort_split";
+        rig->switches.local_memory = 8192;
+        sort_case c = sort_of(rig_new(rig, "keys", rig_type(rig), RIG_SHAPE(2, N)));
+        c.options.in_place = draw % 2;
+        c.offsets = rig_new(rig, "offsets", TOPSEL_I32, RIG_SHAPE(SEGMENTS));
+        for (int64_t i = 0, offset = 300; i < SEGMENTS; ++i) {
+            rig_set(c.offsets, i, offset);
+            offset += i % 100 ? rig_below(rig, 8) : 25 * draw;
+        }
+        assert_check(check_sort(rig, &c));
+    }
+}
+
+TEST_GROUP(sort, device_test(many_short_segments_sort_in_long_rows),
+           device_test(rows_in_parts_sort_with_any_keys_segments_and_payload),
            device_test(an_in_place_sort_may_overlap_its_input_anyhow),
            device_test(the_two_zeros_tie_and_keep_their_signs), device_test(an_empty_tensor_sorts),
            device_test(there_may_be_more_than_65535_rows),

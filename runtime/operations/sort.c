@@ -66,7 +66,7 @@ static topsel_status clamp_offsets(topsel_schedule *schedule, topsel_rank_job *j
                                     topsel_ceil_div(count, groups * group_size),
                                     true};
     TOPSEL_TRY(topsel_schedule_slice(
-        schedule, (uint64_t)count + TOPSEL_MIN(count, schedule->limits->max_group), 4,
+        schedule, (uint64_t)count + 1 + TOPSEL_MIN(count, schedule->limits->max_group), 4,
         &job->buffers[TOPSEL_RANK_OFFSETS]));
     job->params.offset_count = count;
     const topsel_buffer buffers[] = {offsets->buffer, job->buffers[TOPSEL_RANK_OFFSETS]};

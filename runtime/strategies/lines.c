@@ -2,7 +2,10 @@
 
 #include "tuning.h"
 
-enum { FIXED_BYTES = TOPSEL_SPLIT_FACTS_BYTES + TOPSEL_SLICE_BOUNDS_BYTES, PADDING_BYTES = 112 };
+enum {
+    FIXED_BYTES = TOPSEL_SPLIT_FACTS_BYTES + TOPSEL_SLICE_BOUNDS_BYTES,
+    PADDING_BYTES = 112 + 128 * 4
+};
 
 /* Keys are read 128 at a time, even past the last. */
 enum { OVERREAD_BYTES = 128 * 8 };
@@ -22,7 +25,7 @@ static uint32_t element_bytes(const topsel_rank_job *job) {
 
 /* For each bin. */
 static uint32_t fence_bytes(const topsel_rank_job *job) {
-    return 2 * rank_bytes(job) + 4;
+    return 3 * rank_bytes(job) + 4;
 }
 
 /* Its counters, which take the place of its splitter. */
@@ -82,9 +85,10 @@ topsel_line_kit topsel_line_kit_for(const topsel_rank_job *job, const topsel_lim
 }
 
 uint32_t topsel_unit_share(const topsel_rank_job *job, const topsel_limits *limits) {
-    const uint64_t cuts = TOPSEL_MAX(limits->compute_units / job->params.rows, (uint64_t)1);
-    const uint64_t share = job->params.rows > limits->compute_units
-                               ? job->params.rows * job->params.length / limits->compute_units
+    const uint64_t groups = (uint64_t)limits->compute_units * TOPSEL_SPLIT_IDLE_GROUPS;
+    const uint64_t cuts = TOPSEL_MAX(groups / job->params.rows, (uint64_t)1);
+    const uint64_t share = job->params.rows > groups
+                               ? job->params.rows * job->params.length / groups
                                : topsel_ceil_div64(job->params.length, cuts);
     return (uint32_t)TOPSEL_MIN(TOPSEL_MAX(share, (uint64_t)TOPSEL_SPLIT_LEAST_TILE), 1U << 30);
 }
@@ -114,25 +118,16 @@ static topsel_status launch(topsel_schedule *schedule, topsel_rank_job *job,
     return topsel_rank_launch(schedule, job, kernel, 0, local_bytes + OVERREAD_BYTES);
 }
 
-/* How many groups after one is the group that starts as it ends; 0 if that is of another row. */
-static uint32_t later_group(const topsel_limits *limits, uint32_t group_size, uint32_t groups) {
-    const uint32_t resident = limits->compute_units * (TOPSEL_WIDEST_GROUP / group_size);
-    return resident < groups ? resident : 0;
-}
-
 /* The values are staged once the counters are spent. */
 topsel_status topsel_split_tiles(topsel_schedule *schedule, topsel_rank_job *job,
                                  uint32_t group_size) {
     topsel_split_params *split = &job->params.split;
     uint32_t end = begin_arena(job, group_size, split->tile,
                                split->mode == TOPSEL_SPLIT_SCATTERS ? 4 * split->bins : 0);
-    split->arena.line = topsel_arena_take(&end, 4 * split->tile);
+    split->arena.line = topsel_arena_take(&end, 4 * topsel_ceil_div(split->tile, 128) * 128);
     split->arena.values = split->arena.counters =
         topsel_arena_take(&end, TOPSEL_MAX(split->bins * bin_bytes(job, group_size),
                                            split->tile * job->params.payload_bytes));
-    split->ahead = TOPSEL_SPLIT_PREFETCH *
-                   TOPSEL_MAX(later_group(schedule->limits, group_size, split->tiles), 1U) *
-                   split->tile;
     TOPSEL_TRY(launch(schedule, job, &topsel_kernel_sort_split, split->parts * split->tiles,
                       group_size, end));
     topsel_read_back(job);
@@ -169,10 +164,10 @@ topsel_status topsel_sort_buckets(topsel_schedule *schedule, topsel_rank_job *jo
     split->arena.counters =
         topsel_arena_take(&end, topsel_counter_bytes(kit->group_size, 1U << kit->digit_bits));
     split->lane_shift = topsel_ceil_log2(kit->group_size / topsel_ceil_pow2(split->tiles));
-    split->ahead =
-        TOPSEL_BUCKET_PREFETCH *
-        (uint32_t)((uint64_t)later_group(schedule->limits, kit->group_size, split->bins) *
-                   split->tile / split->bins);
+    /* A group prefetches for the one that will start as it ends. */
+    const uint32_t resident =
+        schedule->limits->compute_units * (TOPSEL_WIDEST_GROUP / kit->group_size);
+    split->ahead = resident < split->bins ? resident * split->tile / split->bins : 0;
     return launch(schedule, job, &topsel_kernel_sort_buckets, split->parts * split->bins,
                   kit->group_size, end);
 }

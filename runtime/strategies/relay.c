@@ -40,7 +40,7 @@ static void copy_tensor(topsel_rank_job *to, int as, const topsel_rank_job *from
 
 topsel_status topsel_spare_pairs(topsel_schedule *schedule, topsel_buffer *scratch,
                                  topsel_rank_job *job) {
-    if (job->params.key_bytes != 4 || job->params.payload_bytes != 4 || !TOPSEL_JOIN)
+    if (job->params.key_bytes != 4 || job->params.payload_bytes != 4)
         return topsel_spare_columns(schedule, scratch, job);
     TOPSEL_TRY(spare_column(schedule, scratch, job, TOPSEL_RANK_KEYS_OUT, 8));
     copy_tensor(job, TOPSEL_RANK_PAYLOAD_OUT, job, TOPSEL_RANK_KEYS_OUT);
@@ -80,7 +80,7 @@ topsel_rank_job topsel_begin_sort(const void *given) {
     topsel_rank_job job = *(const topsel_rank_job *)given;
     job.params.spacing = job.params.thinning = 1;
     job.params.listed = job.params.length;
-    job.params.pass = TOPSEL_PDL; /*PDL*/
+
     job.buffers[TOPSEL_RANK_SPARE] = job.buffers[TOPSEL_RANK_ITEMS];
     return job;
 }

@@ -2,10 +2,11 @@
  * and sorts it: two passes over memory. A row too long for that is first scattered into parts. */
 #include "lines.h"
 #include "sort_count.h"
+#include "sort_levels.h"
 #include "tuning.h"
 
 typedef struct {
-    topsel_line_kit kit;
+    topsel_line_kit kit, scattering;
     uint32_t parts;
     uint32_t longest_part; /* but for odds that are nil */
 } split_shape;
@@ -48,27 +49,42 @@ static uint32_t longest_row(const topsel_rank_job *job, const topsel_limits *lim
                                 (double)TOPSEL_MAX_AXIS);
 }
 
-/* The narrowest groups that keep reads long, since more of those overlap their waits. On an idle
- * device, groups wide enough that a compute unit has only one. */
+/* The narrowest groups that scatter to this many parts in long writes, or else the widest. */
+static topsel_line_kit scattering_kit(const topsel_rank_job *job, const topsel_limits *limits,
+                                      double parts) {
+    topsel_line_kit kit = widest_kit(job, limits);
+    for (uint32_t size = kit.group_size / 2;
+         size >= TOPSEL_MAX(limits->min_group, (uint32_t)TOPSEL_SPLIT_GROUP); size /= 2) {
+        const topsel_line_kit narrower = topsel_line_kit_for(job, limits, size);
+        if (parts <= narrower.most_parts && parts * TOPSEL_SPLIT_GOOD_RUN <= narrower.capacity)
+            kit = narrower;
+    }
+    return kit;
+}
+
+/* The narrowest groups that keep reads and writes long, since more of those overlap their waits. An
+ * idle device has groups as wide as their shares can use. */
 static split_shape shape_of(const topsel_rank_job *job, const topsel_limits *limits) {
     const topsel_line_kit widest = widest_kit(job, limits);
     const uint32_t spacing = least_spacing(&widest), length = job->params.length;
     const uint32_t share = topsel_unit_share(job, limits);
     const bool is_whole = length <= reach(&widest, spacing, TOPSEL_SPLIT_LEAST_SHARE);
-    const uint32_t wanted = share <= fullest_mean(&widest, spacing) ? share / 2 : 0;
+    const bool is_idle = share * (double)TOPSEL_SPLIT_IDLE_GROUPS <= fullest_mean(&widest, spacing);
+    const uint32_t wanted = is_idle ? share / TOPSEL_SPLIT_IDLE_DEPTH : 0;
     uint32_t size = topsel_group_size(limits, TOPSEL_MAX(wanted, (uint32_t)TOPSEL_SPLIT_GROUP));
     for (size = TOPSEL_MIN(size, widest.group_size);; size *= 2) {
         const topsel_line_kit kit = topsel_line_kit_for(job, limits, size);
         const double good = reach(&kit, spacing, TOPSEL_SPLIT_GOOD_SHARE);
         const bool is_last = size == widest.group_size;
         if (is_whole && (is_last || length <= good))
-            return (split_shape){kit, 1, length};
+            return (split_shape){kit, kit, 1, length};
         const double needed = ceil(length * slack(good, spacing) / TOPSEL_MAX(good, 1.0));
-        if (is_last || (!is_whole && needed * TOPSEL_SPLIT_GOOD_RUN <= kit.capacity)) {
-            const uint32_t parts = (uint32_t)TOPSEL_MIN(needed, (double)kit.most_parts);
+        if (is_last || (!is_whole && needed <= widest.most_parts &&
+                        needed * TOPSEL_SPLIT_LEAST_RUN <= widest.capacity)) {
+            const uint32_t parts = (uint32_t)TOPSEL_MIN(needed, (double)widest.most_parts);
             const double mean = (double)length / parts;
             const double most = reach(&kit, spacing, TOPSEL_SPLIT_LEAST_SHARE);
-            return (split_shape){kit, parts,
+            return (split_shape){kit, scattering_kit(job, limits, parts), parts,
                                  (uint32_t)TOPSEL_MIN(mean * slack(mean, spacing), most)};
         }
     }
@@ -117,7 +133,7 @@ static topsel_status find_splitters(topsel_schedule *schedule, topsel_rank_job *
     topsel_rank_params *told = &samples_job.params;
     told->keep = params->sample_pitch;
     told->payload_bytes = told->index_bytes = sizeof(uint32_t);
-    told->tangled = false;
+    told->tangled = told->short_segment = 0;
     samples_job.in_place = false;
     topsel_rank_job sorted = samples_job, spare = samples_job;
     TOPSEL_TRY(topsel_spare_columns(schedule, scratch, &sorted));
@@ -156,10 +172,10 @@ static topsel_status scatter_into_parts(topsel_schedule *schedule, topsel_rank_j
     TOPSEL_TRY(topsel_take_scratch(schedule, scratch, job, 4 * (shape->parts + UINT64_C(1)),
                                    &job->buffers[TOPSEL_RANK_PART_STARTS]));
     topsel_buffer rest = *scratch;
-    *split = (topsel_split_params){.tile = shape->kit.capacity};
+    *split = (topsel_split_params){.tile = shape->scattering.capacity};
     TOPSEL_TRY(find_splitters(schedule, job, mean, part_samples(mean, spacing), &rest));
     shape->parts = split->bins = topsel_ceil_div(job->params.length, split->bin_span);
-    return topsel_scatter(schedule, job, shape->kit.group_size, rest);
+    return topsel_scatter(schedule, job, shape->scattering.group_size, rest);
 }
 
 /* On an idle device buckets are small, and so need few samples to be sure of fitting. */
@@ -191,6 +207,17 @@ static topsel_status split_parts(topsel_schedule *schedule, topsel_rank_job *job
     return topsel_split_tiles(schedule, job, kit->group_size);
 }
 
+/* Only the device knows whether every segment is short. If so this does the whole job, and the
+ * launches after it find nothing to do. */
+static topsel_status sort_short_segments(topsel_schedule *schedule, topsel_rank_job *job) {
+    const uint32_t tile =
+        TOPSEL_MIN(topsel_most_in_hands(job, schedule->limits, 1, &topsel_sort_hands),
+                   (uint32_t)TOPSEL_SEGMENTS_TILE);
+    job->params.short_segment = tile / 2;
+    topsel_rank_job tiles = *job;
+    return topsel_sort_tiles(schedule, &tiles, 0, tile);
+}
+
 /* Samples and small runs may do better in one launch. */
 // NOLINTNEXTLINE(misc-no-recursion): likewise
 static topsel_status sort_rows(topsel_schedule *schedule, topsel_rank_job job,
@@ -208,6 +235,8 @@ static topsel_status sort_rows(topsel_schedule *schedule, topsel_rank_job job,
                         split_cost(&job, limits) < TOPSEL_MIN(lines, counting);
     if (!splits && counting < lines)
         return topsel_sort_by_counting(schedule, job, spare);
+    if (splits && job.params.offset_count && job.params.thinning == 1 && !job.params.tangled)
+        TOPSEL_TRY(sort_short_segments(schedule, &job));
     if (splits ? job.in_place && shape.parts > 1 : job.params.tangled)
         TOPSEL_TRY(topsel_copy_rows(schedule, &job, spare));
     topsel_aim(&job, &last, !splits);
