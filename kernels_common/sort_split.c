@@ -102,9 +102,7 @@ TOPSEL_FUNC void topsel_order_by_bin(const topsel_rank_params *params, uint32_t 
                                      uint32_t bins, TOPSEL_LOCAL uint8_t *local_memory) {
     topsel_words words;
     topsel_share_line(count, &words);
-    TOPSEL_EACH_OF_WORDS (&words, i)
-        words.word[i] =
-            topsel_local_words(local_memory, params->split.arena.line)[words.first + 32 * i];
+    topsel_read_line(topsel_local_words(local_memory, params->split.arena.line), &words);
     if (TOPSEL_LOCAL_ID == 0)
         *topsel_local_words(local_memory, 0) = 0;
     bool in_turn = params->split.serial;

@@ -85,7 +85,7 @@ topsel_line_kit topsel_line_kit_for(const topsel_rank_job *job, const topsel_lim
 }
 
 uint32_t topsel_unit_share(const topsel_rank_job *job, const topsel_limits *limits) {
-    const uint64_t groups = (uint64_t)limits->compute_units * TOPSEL_SPLIT_IDLE_GROUPS;
+    const uint64_t groups = limits->compute_units;
     const uint64_t cuts = TOPSEL_MAX(groups / job->params.rows, (uint64_t)1);
     const uint64_t share = job->params.rows > groups
                                ? job->params.rows * job->params.length / groups
@@ -203,7 +203,8 @@ uint32_t topsel_longest_line(const topsel_rank_job *job, const topsel_limits *li
 }
 
 double topsel_stride_cost(const topsel_rank_job *job) {
-    return job->inner > 1 ? TOPSEL_STRIDED_COST : 0;
+    const double apart = (double)job->inner * job->params.key_bytes / TOPSEL_GPU_LINE_BYTES;
+    return job->inner > 1 ? TOPSEL_STRIDED_COST * TOPSEL_MIN(apart, 1.0) : 0;
 }
 
 double topsel_line_cost(const topsel_rank_job *job, const topsel_limits *limits) {

@@ -48,11 +48,10 @@ static topsel_status run(topsel_schedule *schedule, const void *any, const topse
     if (passes > 1 || job.in_place)
         TOPSEL_TRY(topsel_spare_columns(schedule, NULL, &spare));
     topsel_buffer scratch;
-    TOPSEL_TRY(
-        topsel_schedule_slice(schedule,
-                              job.params.rows * (job.params.length / kit.capacity + 2) +
-                                  2 * (uint64_t)limits->compute_units * TOPSEL_SPLIT_IDLE_GROUPS,
-                              4 * (uint64_t)bins, &scratch));
+    TOPSEL_TRY(topsel_schedule_slice(schedule,
+                                     job.params.rows * (job.params.length / kit.capacity + 2) +
+                                         2 * (uint64_t)limits->compute_units,
+                                     4 * (uint64_t)bins, &scratch));
     if (job.in_place && passes % 2)
         TOPSEL_TRY(topsel_copy_rows(schedule, &job, &spare));
     for (uint32_t left = passes; left; --left) {

@@ -1,5 +1,5 @@
 /* Merge sort: tiles as long as a group can hold, then a level or two of merges of many runs. */
-#include "relay.h"
+#include "lines.h"
 #include "select.h"
 #include "sort_levels.h"
 
@@ -144,9 +144,15 @@ static topsel_tiling_problem problem(const void *job, const topsel_limits *limit
     return result;
 }
 
-static double cost(const void *job, const topsel_tiling *tiling, const topsel_limits *limits) {
+/* Only tiles read rows side by side. */
+static double cost(const void *any, const topsel_tiling *tiling, const topsel_limits *limits) {
     (void)tiling;
-    return topsel_sort_cost(job, limits, ((const topsel_rank_job *)job)->params.length);
+    const topsel_rank_job *job = any;
+    const double all = topsel_sort_cost(job, limits, job->params.length);
+    return job->params.length > topsel_most_in_hands(job, limits, 1, &topsel_sort_hands)
+               ? all + 2 * topsel_stride_cost(job) * job->params.length * (double)job->params.rows /
+                           limits->compute_units
+               : all;
 }
 
 const topsel_strategy topsel_sort_merge = {.name = "sort_merge",

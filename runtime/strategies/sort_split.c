@@ -69,12 +69,13 @@ static split_shape shape_of(const topsel_rank_job *job, const topsel_limits *lim
     const uint32_t spacing = least_spacing(&widest), length = job->params.length;
     const uint32_t share = topsel_unit_share(job, limits);
     const bool is_whole = length <= reach(&widest, spacing, TOPSEL_SPLIT_LEAST_SHARE);
-    const bool is_idle = share * (double)TOPSEL_SPLIT_IDLE_GROUPS <= fullest_mean(&widest, spacing);
+    const bool is_idle = share <= fullest_mean(&widest, spacing);
     const uint32_t wanted = is_idle ? share / TOPSEL_SPLIT_IDLE_DEPTH : 0;
     uint32_t size = topsel_group_size(limits, TOPSEL_MAX(wanted, (uint32_t)TOPSEL_SPLIT_GROUP));
     for (size = TOPSEL_MIN(size, widest.group_size);; size *= 2) {
         const topsel_line_kit kit = topsel_line_kit_for(job, limits, size);
-        const double good = reach(&kit, spacing, TOPSEL_SPLIT_GOOD_SHARE);
+        const double good =
+            reach(&kit, spacing, is_whole ? TOPSEL_SPLIT_FAIR_SHARE : TOPSEL_SPLIT_GOOD_SHARE);
         const bool is_last = size == widest.group_size;
         if (is_whole && (is_last || length <= good))
             return (split_shape){kit, kit, 1, length};
@@ -93,9 +94,9 @@ static split_shape shape_of(const topsel_rank_job *job, const topsel_limits *lim
 static double split_cost(const topsel_rank_job *job, const topsel_limits *limits) {
     const topsel_rank_params *params = &job->params;
     const bool scatters = shape_of(job, limits).parts > 1;
-    const double each = TOPSEL_SPLIT_COST * (job->item_words + (params->offset_count ? 0.5 : 0)) +
-                        topsel_stride_cost(job) +
-                        scatters * (1.0 + job->in_place) * TOPSEL_SCATTERED_COST;
+    const double each =
+        TOPSEL_SPLIT_COST * (1 + (job->item_words - 1 + (params->offset_count > 0)) / 2.0) +
+        topsel_stride_cost(job) + scatters * (1.0 + job->in_place) * TOPSEL_SCATTERED_COST;
     const double row = params->length * each + TOPSEL_SPLIT_ROW_COST;
     return TOPSEL_SPLIT_WAIT_COST * (1.0 + scatters) +
            row * (double)params->rows / limits->compute_units;
@@ -268,7 +269,7 @@ static topsel_status run(topsel_schedule *schedule, const void *any, const topse
     const topsel_rank_job job = topsel_begin_sort(any);
     const topsel_line_kit widest = widest_kit(&job, schedule->limits);
     const double sampled = (job.params.key_bytes + 4.0) / (least_spacing(&widest) - 1);
-    const double each = 3 * sampled + 4.0 / TOPSEL_SPLIT_LEAST_SHARE;
+    const double each = 3 * sampled + 3.0 / TOPSEL_SPLIT_LEAST_SHARE;
     topsel_rank_job spare = job;
     topsel_buffer scratch;
     TOPSEL_TRY(reserve_kernels(schedule, &job));
