@@ -76,7 +76,13 @@
 #define topsel_afresh(value) __asm__ volatile("" : "+r"(value))
 #define topsel_pin(at) __asm__ volatile("" : "+l"(at))
 #define topsel_prefetch(at) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(at))
+#define topsel_load_once(wide, at)                                                                 \
+    __asm__("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"                                          \
+            : "=r"((wide).word[0]), "=r"((wide).word[1]), "=r"((wide).word[2]),                    \
+              "=r"((wide).word[3])                                                                 \
+            : "l"(at))
 #else
+#define topsel_load_once(wide, at) ((wide) = *(__global topsel_wide *)(at))
 #define topsel_afresh(value)
 #define topsel_pin(at)
 #define topsel_prefetch(at) prefetch(at, 1)

@@ -74,20 +74,32 @@ typedef struct {
     float sigma, floor; /* a sigma of 0 makes the soft rule linear */
 } topsel_step_params;
 
+typedef struct {
+    uint32_t cores, numbers, summaries, lists, bytes;
+} topsel_window_layout;
+
+typedef struct {
+    uint32_t levels, scan, facts, states, members, shapes, conflicts, kept, dropped, bytes;
+} topsel_wave_arena;
+
 /* A window is a stretch of each ranking whose pairs the whole device compares. See window.h. */
 typedef struct {
     uint32_t size;     /* 0 if the step has no windows */
     uint32_t base;     /* its first place */
     uint32_t followed; /* by another window of the same step */
-    uint32_t
-        counted; /* a list of up to this many is still in no order, and is ranked by counting */
-    uint32_t vectors; /* that hold one image's lists of rivals */
-    uint32_t queue;   /* pairs that a group can put by for the exact test */
-    uint32_t team;    /* work-items that share a search of the kept boxes */
+    uint32_t counted;  /* a list up to this long is in no order, and is ranked by counting */
+    uint32_t vectors;  /* that hold one image's lists of rivals */
+    uint32_t queue;    /* pairs that a group can put by for the exact test */
+    uint32_t team;     /* work-items that share a search of the kept boxes */
+    topsel_window_layout layout;
+    /* The first cap, if it is by group: a list that is ranked by counting has yet to face it. */
+    topsel_grouping cap_grouping;
+    uint32_t cap;
 } topsel_window_params;
 
 typedef struct {
     topsel_strides strides[TOPSEL_RESULT_TENSORS];
+    topsel_wave_arena arena;
     topsel_window_params window;
     topsel_step_params step;
     uint32_t capacity, item_words, box_width;
@@ -130,14 +142,12 @@ enum {
     TOPSEL_LONGEST_WINDOW = 16384
 };
 
-typedef struct {
-    uint32_t cores, numbers, summaries, lists, bytes;
-} topsel_window_layout;
-
 /* One image's part of the workspace, which starts with its progress. */
 TOPSEL_FUNC topsel_window_layout topsel_lay_window(uint32_t size, uint32_t vectors) {
     topsel_window_layout layout = {0, 0, 0, 0, (uint32_t)sizeof(topsel_progress)};
-    layout.cores = topsel_arena_take(&layout.bytes, size * (uint32_t)sizeof(topsel_bounds));
+    /* Loads may run past the last core, which spares them a test. */
+    layout.cores = topsel_arena_take(&layout.bytes, (size + 32 * TOPSEL_BAND_COLUMNS) *
+                                                        (uint32_t)sizeof(topsel_bounds));
     layout.numbers = topsel_arena_take(&layout.bytes, size * 4);
     layout.summaries = topsel_arena_take(&layout.bytes, size * 4);
     layout.lists = topsel_arena_take(&layout.bytes, vectors * 16);
@@ -160,10 +170,6 @@ typedef struct {
     uint32_t doubtful, first_open;
     uint32_t changed, waiting; /* the latest round in which a member was settled; was not */
 } topsel_settle_facts;
-
-typedef struct {
-    uint32_t levels, scan, facts, states, members, shapes, conflicts, kept, dropped, bytes;
-} topsel_wave_arena;
 
 /* A window is settled before any block, so they share their room. Fast NMS needs neither. */
 TOPSEL_FUNC topsel_wave_arena topsel_wave_layout(uint32_t block, uint32_t window,
@@ -197,7 +203,8 @@ TOPSEL_FUNC uint32_t topsel_tally_bytes(uint32_t group_size) {
 typedef struct {
     topsel_strides strides; /* of the triples, whose rows run on through the images */
     uint32_t batch, capacity, max_out, label_count;
-    uint32_t images; /* for each group */
+    uint32_t images;  /* for each group, */
+    uint32_t padders; /* but for this many at the end, which write the padding */
 } topsel_triple_params;
 
 typedef struct {
@@ -207,8 +214,9 @@ typedef struct {
     uint32_t side; /* of a group's square of the matrix */
 } topsel_iou_params;
 
+/* The shapes of the rows and the columns, a count, and a queue with room for every pair. */
 TOPSEL_FUNC uint32_t topsel_iou_bytes(uint32_t side) {
-    return 2 * side * (uint32_t)sizeof(topsel_shape);
+    return 2 * side * (uint32_t)sizeof(topsel_shape) + 4 + side * side * 2;
 }
 
 #endif

@@ -11,6 +11,11 @@ TOPSEL_FUNC uint32_t topsel_lowest_bit(uint32_t word) {
     return topsel_popcount(~word & (word - 1));
 }
 
+/* In a launch that has `workers` groups for each image. A lone image is spared the division. */
+TOPSEL_FUNC uint32_t topsel_shared_image(uint32_t workers) {
+    return TOPSEL_GROUP_ID < workers ? 0 : TOPSEL_GROUP_ID / workers;
+}
+
 TOPSEL_FUNC topsel_pointer topsel_cell(topsel_pointer base, topsel_strides strides, uint32_t image,
                                        uint32_t row, uint32_t column) {
     return base + (image * strides.image + row * strides.row + column * strides.column);
@@ -60,8 +65,9 @@ TOPSEL_FUNC topsel_candidate_list topsel_open_list(topsel_pointer counters, tops
 
 TOPSEL_FUNC void topsel_list_add(const topsel_candidate_list *list, uint32_t number, uint64_t rank,
                                  const topsel_candidate *candidate) {
+    const uint32_t place = topsel_atomic_add(list->count, 1U);
     list->records[number] = *candidate;
-    list->items[topsel_atomic_add(list->count, 1U)] = topsel_make_item(0, rank, number);
+    list->items[place] = topsel_make_item(0, rank, number);
 }
 
 #endif

@@ -7,8 +7,9 @@ TOPSEL_KERNEL void topsel_collect(TOPSEL_PARAMS(topsel_collect_params) params, T
                                   TOPSEL_BUFFER(records), TOPSEL_BUFFER(items),
                                   TOPSEL_ARENA_ARGUMENT) {
     topsel_admit_next_launch();
-    const uint32_t image = TOPSEL_GROUP_ID / params.workers;
-    const uint32_t row = TOPSEL_GROUP_ID % params.workers * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
+    const uint32_t image = topsel_shared_image(params.workers);
+    const uint32_t row =
+        (TOPSEL_GROUP_ID - image * params.workers) * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
     uint32_t length = params.capacity;
     if (TOPSEL_AT(lengths))
         length = topsel_load_length(topsel_cell(TOPSEL_AT(lengths), params.lengths, image, 0, 0),

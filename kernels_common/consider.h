@@ -1,165 +1,54 @@
-/* From a row of a head to a candidate: its score, its class, its box and the filters. */
+/* From a row of a head to a candidate: its box and the filters. */
 #ifndef TOPSEL_CONSIDER_H
 #define TOPSEL_CONSIDER_H
 
-#include "candidates.h"
 #include "decode.h"
-#include "views.h"
+#include "scores.h"
 
-#define TOPSEL_NO_CLASS 0xFFFFFFFFU
+/* Sets of row values that a head tends to have all or none of. */
+enum {
+    TOPSEL_PLANAR_VALUES = 1 << TOPSEL_X | 1 << TOPSEL_Y | 1 << TOPSEL_DX | 1 << TOPSEL_DY,
+    TOPSEL_PLANAR_ANCHOR = TOPSEL_PLANAR_VALUES << TOPSEL_VALUE_ANCHOR,
+    TOPSEL_SOLID_VALUES =
+        1 << TOPSEL_Z | 1 << TOPSEL_DZ | 1 << TOPSEL_YAW | 1 << TOPSEL_VALUE_YAW_COS,
+    TOPSEL_OTHER_VALUES = (1 << TOPSEL_ROW_VALUES) - 1 - TOPSEL_PLANAR_VALUES -
+                          TOPSEL_PLANAR_ANCHOR - TOPSEL_SOLID_VALUES
+};
 
-/* One segment of one image. */
-typedef struct {
-    TOPSEL_GLOBAL const topsel_head_segment *segment;
-    TOPSEL_LOCAL topsel_open_view *views;
-    TOPSEL_GLOBAL const topsel_softmax_row *sums;
-    topsel_pointer table;
-    uint32_t segment_index, grid_width;
-} topsel_source;
-
-typedef struct {
-    uint32_t row, line, class_index;
-} topsel_spot;
-
-TOPSEL_FUNC float topsel_read_spot(const topsel_source *source, int value, topsel_spot spot) {
-    return topsel_view_read(source->views + value, spot.row, spot.line, spot.class_index);
-}
-
-TOPSEL_FUNC float topsel_score_of(const topsel_source *source, uint32_t flags, topsel_spot spot,
-                                  float raw) {
-    float score = flags & TOPSEL_HEAD_SIGMOID ? topsel_sigmoid(raw) : raw;
-    if (flags & TOPSEL_HEAD_SOFTMAX) {
-        const topsel_softmax_row row = source->sums[spot.row];
-        score = topsel_flush(topsel_divide(topsel_flush(topsel_exp(raw - row.most)), row.sum));
-    }
-    if (flags & TOPSEL_HEAD_FACTOR)
-        score = topsel_score_product(score, topsel_read_spot(source, TOPSEL_VALUE_FACTOR, spot));
-    return score;
-}
-
-/* No lower raw score of this row passes. Each step leaves room for the rounding of the score. */
-TOPSEL_FUNC float topsel_least_raw(const topsel_filter_params *params, const topsel_source *source,
-                                   uint32_t row) {
-    const topsel_spot spot = {row, topsel_line_of(row, source->grid_width), 0};
-    const float factor = topsel_flush(topsel_read_spot(source, TOPSEL_VALUE_FACTOR, spot));
-    if (!(params->least_score > 1e-30F && factor >= 0.0F) ||
-        source->views[TOPSEL_VALUE_FACTOR].class_stride)
-        return -TOPSEL_INFINITY;
-    const float least = topsel_divide(params->least_score * 0.999F, factor);
-    if (!(least > 1e-30F))
-        return -TOPSEL_INFINITY;
-    if (!(params->flags & (TOPSEL_HEAD_SOFTMAX | TOPSEL_HEAD_SIGMOID)))
-        return least;
-    if (least > 1.0F)
-        return TOPSEL_INFINITY;
-    if (params->flags & TOPSEL_HEAD_SIGMOID)
-        return topsel_log_below(least);
-    return source->sums[row].most + topsel_log_below(least * source->sums[row].sum);
-}
-
-enum { TOPSEL_CLASS_BATCH = 4 };
-
-/* Passes quickly over float32 scores below `least_raw`, but stops at the last class. */
-TOPSEL_FUNC uint32_t topsel_skip_classes(const topsel_source *source, topsel_spot spot,
-                                         uint32_t last, float least_raw) {
-    TOPSEL_LOCAL const topsel_open_view *view = source->views + TOPSEL_VALUE_SCORE;
-    if (spot.class_index == last || view->format != TOPSEL_FORMAT_F32)
-        return spot.class_index;
-    topsel_pointer at = TOPSEL_VIEW_AT(view, spot.row, spot.line, spot.class_index);
-    const int64_t stride = view->class_stride;
-    TOPSEL_NO_UNROLL
-    for (;; at += TOPSEL_CLASS_BATCH * stride, spot.class_index += TOPSEL_CLASS_BATCH) {
-        uint32_t stops = 0;
-        TOPSEL_UNROLL
-        for (uint32_t i = 0; i < TOPSEL_CLASS_BATCH; ++i) {
-            const bool is_last = spot.class_index + i >= last;
-            const float raw = *TOPSEL_AS(float, is_last ? at : at + i * stride);
-            stops |= (uint32_t)(is_last | (raw >= least_raw)) << i;
-        }
-        if (stops)
-            return spot.class_index + topsel_lowest_bit(stops);
-    }
-}
-
-/* Sets the spot's class to the best of [first, last] that passes the threshold, or else to
- * TOPSEL_NO_CLASS. Returns its score. */
-TOPSEL_FUNC float topsel_best_class(const topsel_filter_params *params, const topsel_source *source,
-                                    uint32_t first, uint32_t last, topsel_spot *best) {
-    const bool given = params->flags & TOPSEL_HEAD_GIVEN_CLASS;
-    uint32_t best_rank = params->worst_rank;
-    float best_score = 0.0F;
-    topsel_spot spot = *best;
-    best->class_index = TOPSEL_NO_CLASS;
-    if (given) {
-        const float label = topsel_flush(topsel_read_spot(source, TOPSEL_VALUE_LABEL, spot));
-        if (!(label >= 0.0F && label < (float)source->segment->given_classes))
-            return 0.0F;
-        first = last = (uint32_t)label;
-    }
-    /* No activation decreases, so without a factor only a greater raw score can win. */
-    float least_raw = params->least_raw;
-    TOPSEL_NO_UNROLL
-    for (spot.class_index = first; spot.class_index <= last; ++spot.class_index) {
-        spot.class_index = topsel_skip_classes(source, spot, last, least_raw);
-        const float raw = topsel_read_spot(source, TOPSEL_VALUE_SCORE, spot);
-        if (!(raw >= least_raw) ||
-            (int32_t)(source->segment->first_label + spot.class_index) == params->ignore)
-            continue;
-        const float score = topsel_score_of(source, params->flags, spot, raw);
-        if (!topsel_is_nan(score) &&
-            topsel_score_rank(score) <= best_rank - (best->class_index != TOPSEL_NO_CLASS)) {
-            best_rank = topsel_score_rank(score);
-            best_score = score;
-            least_raw = params->flags & TOPSEL_HEAD_FACTOR ? least_raw : raw;
-            best->class_index = spot.class_index;
-        }
-    }
-    return best_score;
-}
-
-/* Where every row has the same activation, only the greatest neighbour needs it. */
-TOPSEL_FUNC bool topsel_is_peak(const topsel_source *source, uint32_t flags, topsel_spot spot,
-                                float score) {
-    const topsel_open_view view = source->views[TOPSEL_VALUE_SCORE];
-    const uint32_t width = source->grid_width, column = spot.row - spot.line * width;
-    const uint32_t left = column != 0, count = left + 1 + (column + 1 < width);
-    const uint32_t last_line = spot.line + (source->segment->rows - spot.row > width);
-    float most = -TOPSEL_INFINITY;
-    TOPSEL_NO_UNROLL
-    for (uint32_t line = spot.line - (spot.line != 0); line <= last_line; ++line) {
-        topsel_spot near = {line * width + column - left, line, spot.class_index};
-        topsel_pointer at = TOPSEL_VIEW_AT(&view, near.row, line, spot.class_index);
-        TOPSEL_NO_UNROLL
-        for (uint32_t i = 0; i < count; ++i, ++near.row, at += view.row_stride) {
-            float other = view.format == TOPSEL_FORMAT_F32
-                              ? *TOPSEL_AS(float, at)
-                              : topsel_read_spot(source, TOPSEL_VALUE_SCORE, near);
-            if (flags & TOPSEL_HEAD_ROW_BOUNDS)
-                other = topsel_score_of(source, flags, near, other);
-            if (!topsel_is_nan(other) && topsel_score_rank(other) < topsel_score_rank(most))
-                most = other;
-        }
-    }
-    if (!(flags & TOPSEL_HEAD_ROW_BOUNDS) && (flags & TOPSEL_HEAD_SIGMOID))
-        most = topsel_sigmoid(most);
-    return topsel_score_rank(most) >= topsel_score_rank(score);
-}
-
-TOPSEL_FUNC void topsel_read_values(const topsel_source *source, uint32_t present, topsel_spot spot,
-                                    float *values) {
-    if (source->segment->plain) {
-        TOPSEL_UNROLL
-        for (int i = 0; i < TOPSEL_ROW_VALUES; ++i) {
-            values[i] = i == TOPSEL_VALUE_MASK ? 1.0F : 0.0F;
-            if (present >> i & 1)
-                values[i] = *TOPSEL_AS(
-                    float, TOPSEL_VIEW_AT(source->views + i, spot.row, 0, spot.class_index));
-        }
-    } else {
+/* All of a set's loads start before any is used. */
+TOPSEL_FUNC void topsel_read_set(const topsel_source *source, uint32_t present, uint32_t set,
+                                 bool plain, topsel_spot spot, float *values) {
+    if (!(present & set))
+        return;
+    if (plain) {
         TOPSEL_UNROLL
         for (int i = 0; i < TOPSEL_ROW_VALUES; ++i)
-            values[i] = topsel_read_spot(source, i, spot);
+            if (set >> i & 1)
+                values[i] = topsel_plain_read(source->views + i, spot.row, spot.class_index);
+        return;
     }
+    uint64_t bits[TOPSEL_ROW_VALUES];
+    TOPSEL_UNROLL
+    for (int i = 0; i < TOPSEL_ROW_VALUES; ++i)
+        if (set >> i & 1)
+            bits[i] = topsel_load(
+                TOPSEL_VIEW_AT(source->views + i, spot.row, spot.line, spot.class_index),
+                source->views[i].format & TOPSEL_FORMAT_BYTES);
+    TOPSEL_UNROLL
+    for (int i = 0; i < TOPSEL_ROW_VALUES; ++i)
+        if (set >> i & 1)
+            values[i] = topsel_view_value(source->views + i, bits[i]);
+}
+
+TOPSEL_FUNC void topsel_read_values(const topsel_source *source, uint32_t present, bool plain,
+                                    topsel_spot spot, float *values) {
+    TOPSEL_UNROLL
+    for (int i = 0; i < TOPSEL_ROW_VALUES; ++i)
+        values[i] = i == TOPSEL_VALUE_MASK ? 1.0F : 0.0F;
+    topsel_read_set(source, present, TOPSEL_PLANAR_VALUES, plain, spot, values);
+    topsel_read_set(source, present, TOPSEL_PLANAR_ANCHOR, plain, spot, values);
+    topsel_read_set(source, present, TOPSEL_SOLID_VALUES, plain, spot, values);
+    topsel_read_set(source, present, TOPSEL_OTHER_VALUES, plain, spot, values);
 }
 
 /* A later bin wins only by being above the best before it. */
@@ -232,13 +121,17 @@ TOPSEL_FUNC bool topsel_size_passes(const topsel_filter_params *params, const to
 TOPSEL_FUNC bool topsel_box_passes(const topsel_filter_params *params, const topsel_source *source,
                                    topsel_spot spot, topsel_candidate *candidate) {
     float values[TOPSEL_ROW_VALUES];
-    topsel_read_values(source, params->present, spot, values);
+    if (source->segment->plain) /* the constant gives it code of its own */
+        topsel_read_values(source, params->present, true, spot, values);
+    else
+        topsel_read_values(source, params->present, false, spot, values);
     topsel_box *box = &candidate->box;
     if (params->box_width)
         *box = topsel_decode(params, source->segment, spot.row, spot.line,
                              topsel_best_bin(params, source, spot, values), values);
     if (!topsel_magnitude_bits(values[TOPSEL_VALUE_MASK]) ||
-        !topsel_place_passes(params, source->table, candidate))
+        ((params->range | params->distance_limits | params->worst_ranks) &&
+         !topsel_place_passes(params, source->table, candidate)))
         return false;
     if (params->yaw_norms &&
         !(topsel_sqrt(topsel_sum_of_squares(values[TOPSEL_YAW], values[TOPSEL_VALUE_YAW_COS])) >=
@@ -246,17 +139,19 @@ TOPSEL_FUNC bool topsel_box_passes(const topsel_filter_params *params, const top
         return false;
     if (params->flags & TOPSEL_HEAD_BOTTOM_OUT)
         box->at[TOPSEL_Z] -= box->at[TOPSEL_DZ] * 0.5F;
+    const bool finite = topsel_box_is_finite(box);
+    if (!(params->flags & TOPSEL_HEAD_CLIP) && !params->min_side)
+        return finite;
     /* Clipping to an image of infinite size can undo finiteness. */
-    return topsel_box_is_finite(box) && topsel_size_passes(params, source, box) &&
-           (!(params->flags & TOPSEL_HEAD_CLIP) || topsel_box_is_finite(box));
+    return finite && topsel_size_passes(params, source, box) && topsel_box_is_finite(box);
 }
 
 /* Lists the best of a row's classes in [first, last], if it passes every filter. */
 TOPSEL_FUNC void topsel_consider(const topsel_filter_params *params, const topsel_source *source,
                                  uint32_t row, uint32_t first, uint32_t last,
                                  const topsel_candidate_list *list) {
-    TOPSEL_GLOBAL const topsel_head_segment *segment = source->segment;
-    topsel_spot spot = {row, topsel_line_of(row, source->grid_width), 0};
+    TOPSEL_LOCAL const topsel_head_segment *segment = source->segment;
+    topsel_spot spot = {row, topsel_line_of(row, segment->grid_width), 0};
     const float score = topsel_best_class(params, source, first, last, &spot);
     if (spot.class_index == TOPSEL_NO_CLASS ||
         ((params->flags & TOPSEL_HEAD_PEAK) && !topsel_is_peak(source, params->flags, spot, score)))
@@ -268,9 +163,19 @@ TOPSEL_FUNC void topsel_consider(const topsel_filter_params *params, const topse
                                   (int32_t)(segment->first_row + row)};
     const uint32_t number =
         params->flags & TOPSEL_HEAD_EVERY_CLASS ? row * segment->classes + spot.class_index : row;
-    if (topsel_box_passes(params, source, spot, &candidate))
-        topsel_list_add(list, segment->first_candidate + number, topsel_score_rank(score),
-                        &candidate);
+    if (!topsel_box_passes(params, source, spot, &candidate))
+        return;
+    const uint32_t rank = topsel_score_rank(score);
+    if (!params->image_keys) {
+        topsel_list_add(list, segment->first_candidate + number, rank, &candidate);
+        return;
+    }
+    if (params->pass != TOPSEL_KEYS_PASS)
+        list->records[segment->first_candidate + number] = candidate;
+    if (params->pass != TOPSEL_RECORDS_PASS) {
+        source->keys[segment->first_key + number] = topsel_rank_key(rank);
+        topsel_atomic_add(list->count, 1U);
+    }
 }
 
 #endif

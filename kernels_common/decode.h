@@ -28,7 +28,7 @@ TOPSEL_FUNC topsel_frame topsel_anchor_frame(const float *anchor, uint32_t flags
     return frame;
 }
 
-TOPSEL_FUNC topsel_frame topsel_cell_frame(TOPSEL_GLOBAL const topsel_head_segment *segment,
+TOPSEL_FUNC topsel_frame topsel_cell_frame(TOPSEL_LOCAL const topsel_head_segment *segment,
                                            uint32_t row, uint32_t line, uint32_t flags) {
     topsel_frame frame = {{0.0F, 0.0F, 0.0F},
                           {segment->cell[0], segment->cell[1], 1.0F},
@@ -76,9 +76,18 @@ TOPSEL_FUNC float topsel_decode_yaw(const topsel_filter_params *params, uint32_t
     return params->yaw_map[0] * yaw + params->yaw_map[1];
 }
 
+TOPSEL_FUNC void topsel_decode_axis(const topsel_filter_params *params, const topsel_frame *frame,
+                                    const float *t, int axis, float *centre, float *size) {
+    const float raw = t[TOPSEL_DX + axis];
+    centre[axis] = (t[axis] + frame->shift[axis]) * frame->step[axis] + frame->origin[axis];
+    size[axis] =
+        (params->flags & TOPSEL_HEAD_EXP ? topsel_exp(TOPSEL_MIN(raw, params->clamp)) : raw) *
+        frame->unit[axis];
+}
+
 /* `values` is indexed by TOPSEL_VALUE_*, and is changed. A 3D box has its centre's z. */
 TOPSEL_FUNC topsel_box topsel_decode(const topsel_filter_params *params,
-                                     TOPSEL_GLOBAL const topsel_head_segment *segment, uint32_t row,
+                                     TOPSEL_LOCAL const topsel_head_segment *segment, uint32_t row,
                                      uint32_t line, uint32_t bin, float *values) {
     const uint32_t flags = params->flags;
     float *t = values + TOPSEL_VALUE_BOX;
@@ -98,25 +107,21 @@ TOPSEL_FUNC topsel_box topsel_decode(const topsel_filter_params *params,
 
     float centre[3], size[3];
     TOPSEL_UNROLL
-    for (int i = 0; i < 3; ++i) {
-        const float raw = t[TOPSEL_DX + i];
-        centre[i] = (t[i] + frame.shift[i]) * frame.step[i] + frame.origin[i];
-        size[i] = (flags & TOPSEL_HEAD_EXP ? topsel_exp(TOPSEL_MIN(raw, params->clamp)) : raw) *
-                  frame.unit[i];
+    for (int i = 0; i < 2; ++i)
+        topsel_decode_axis(params, &frame, t, i, centre, size);
+    if (params->box_width == TOPSEL_BOX_2D) {
+        const topsel_box upright = {{centre[0] - size[0] * 0.5F, centre[1] - size[1] * 0.5F,
+                                     centre[0] + size[0] * 0.5F, centre[1] + size[1] * 0.5F}};
+        return upright;
     }
     const float yaw = topsel_decode_yaw(params, bin, values);
-    if (params->box_width == TOPSEL_BOX_3D) {
-        const topsel_box solid = {
-            {centre[0], centre[1], centre[2], size[0], size[1], size[2], yaw}};
-        return solid;
-    }
     if (params->box_width == TOPSEL_BOX_ROTATED) {
         const topsel_box rotated = {{centre[0], centre[1], size[0], size[1], yaw}};
         return rotated;
     }
-    const topsel_box upright = {{centre[0] - size[0] * 0.5F, centre[1] - size[1] * 0.5F,
-                                 centre[0] + size[0] * 0.5F, centre[1] + size[1] * 0.5F}};
-    return upright;
+    topsel_decode_axis(params, &frame, t, TOPSEL_Z, centre, size);
+    const topsel_box solid = {{centre[0], centre[1], centre[2], size[0], size[1], size[2], yaw}};
+    return solid;
 }
 
 #endif

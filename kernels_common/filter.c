@@ -9,27 +9,26 @@
 TOPSEL_KERNEL void topsel_filter(TOPSEL_PARAMS(topsel_filter_params) params, TOPSEL_BUFFER(table),
                                  TOPSEL_EACH_TENSOR_SLOT(TOPSEL_BUFFER), TOPSEL_BUFFER(sums),
                                  TOPSEL_BUFFER(counters), TOPSEL_BUFFER(records),
-                                 TOPSEL_BUFFER(items), TOPSEL_ARENA_ARGUMENT) {
+                                 TOPSEL_BUFFER(items), TOPSEL_BUFFER(keys), TOPSEL_ARENA_ARGUMENT) {
     const topsel_pointer slots[TOPSEL_HEAD_SLOTS] = {TOPSEL_AT(table),
                                                      TOPSEL_EACH_TENSOR_SLOT(TOPSEL_AT)};
     topsel_admit_next_launch();
     const topsel_tile tile = topsel_open_tile(&params, TOPSEL_ARENA);
-    TOPSEL_GLOBAL const topsel_head_segment *segment =
-        TOPSEL_AS(topsel_head_table, TOPSEL_AT(table))->segments + tile.segment_index;
     /* Apart from the tile: nvcc 13.0 takes a nested struct's global pointers for local ones. */
     const topsel_source source = {
-        segment,
+        &tile.facts->segment,
         tile.views,
-        TOPSEL_AS(topsel_softmax_row, TOPSEL_AT(sums)) +
-            ((uint64_t)tile.image * params.image_rows + segment->first_row),
+        TOPSEL_AS(topsel_softmax_row, TOPSEL_AT(sums)) + (uint64_t)tile.image * params.image_rows,
+        TOPSEL_AS(uint32_t, TOPSEL_AT(keys)) + (uint64_t)tile.image * params.image_keys,
         TOPSEL_AT(table),
-        tile.segment_index,
-        segment->grid_width};
-    topsel_prepare_tile(&params, &tile, segment, slots);
+        tile.segment_index};
+    topsel_prepare_tile(&params, &tile, slots);
     if (params.flags & TOPSEL_HEAD_SOFTMAX) {
         topsel_await_last_launch();
     }
-    topsel_scan_tile(&params, &tile, source.grid_width, topsel_bound_tile(&params, &source, &tile));
+    const float least_raw = topsel_bound_tile(&params, &source, &tile);
+    if (!params.dense)
+        topsel_scan_tile(&params, &source, &tile, least_raw);
     topsel_await_last_launch();
     topsel_barrier();
     const topsel_candidate_list list = topsel_open_list(

@@ -11,8 +11,7 @@
 
 typedef struct {
     TOPSEL_LOCAL topsel_shape *shapes;
-    TOPSEL_LOCAL uint32_t
-        *conflicts; /* [word][member]: the better members that it conflicts with */
+    TOPSEL_LOCAL uint32_t *conflicts; /* [word][member]: its better rivals */
     TOPSEL_LOCAL uint32_t *kept, *dropped;
     uint32_t capacity;
 } topsel_block;
@@ -162,9 +161,9 @@ TOPSEL_FUNC void topsel_greedy_step(const topsel_result_params *params,
                                     const topsel_step_params *step,
                                     const topsel_result_buffers *buffers,
                                     TOPSEL_LOCAL uint8_t *local_memory) {
-    const topsel_wave_arena arena =
-        topsel_wave_layout(params->block, params->window.size, TOPSEL_GROUP_SIZE);
-    const topsel_ranking ranking = topsel_begin_step(params, buffers, TOPSEL_GROUP_ID);
+    const topsel_wave_arena arena = params->arena;
+    const topsel_ranking ranking =
+        topsel_begin_step(params, buffers, TOPSEL_GROUP_ID, !params->window.followed);
     const topsel_block block = {TOPSEL_AS_LOCAL(topsel_shape, local_memory + arena.shapes),
                                 TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.conflicts),
                                 TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.kept),
@@ -190,11 +189,13 @@ TOPSEL_FUNC void topsel_greedy_step(const topsel_result_params *params,
             topsel_empty_index(&index, params->window.size);
     }
     topsel_barrier_global();
-    topsel_index_survivors(&window, &index, step, table, searched ? survivors.settled : 0,
-                           TOPSEL_AS_LOCAL(uint16_t, local_memory + arena.members));
-    const uint32_t kept =
-        topsel_suppress_greedy(&ranking, places, params->most_kept, step, table, &block, &index,
-                               TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.scan));
+    uint32_t kept = TOPSEL_MIN(places.begin, params->most_kept);
+    if (searched) {
+        topsel_index_survivors(&window, &index, step, table, survivors.settled,
+                               TOPSEL_AS_LOCAL(uint16_t, local_memory + arena.members));
+        kept = topsel_suppress_greedy(&ranking, places, params->most_kept, step, table, &block,
+                                      &index, TOPSEL_AS_LOCAL(uint32_t, local_memory + arena.scan));
+    }
     if (!params->window.followed) {
         topsel_end_step(params, buffers, &ranking, kept, TOPSEL_LOCAL_ID, TOPSEL_GROUP_SIZE);
     } else {

@@ -61,18 +61,19 @@ typedef struct {
 } topsel_head_view;
 
 typedef struct {
-    topsel_head_view views[TOPSEL_VALUES];
     int64_t bin_stride;
     uint32_t rows, classes, first_row, first_label, first_candidate;
+    uint32_t candidates, first_key;
     uint32_t given_classes; /* where a row has one score, and `classes` is 1 */
     uint32_t grid_width;    /* 0 if nothing needs a row's line */
-    uint32_t plain;         /* the row values are all float32, with no gaps between lines */
+    uint32_t plain;         /* scores and row values are float32, with 32-bit strides and no gaps */
     float cell[2], origin[2], unit;
 } topsel_head_segment;
 
 /* Starts the device memory that the plan owns, which takes slot 0. The head's arrays follow it. */
 typedef struct {
     topsel_head_segment segments[TOPSEL_HEAD_SEGMENTS];
+    topsel_head_view views[TOPSEL_HEAD_SEGMENTS][TOPSEL_VALUES];
     float zero, one;
 } topsel_head_table;
 
@@ -88,18 +89,26 @@ typedef struct {
     uint32_t rows_adjacent; /* in memory, rather than classes */
 } topsel_score_tiles;
 
-/* These follow the open views, the facts and the marks. */
+/* These follow the tile's facts and its marks. */
 typedef struct {
     uint32_t hits, first_class, last_class, least_raw, bytes;
 } topsel_filter_arena;
 
+/* Records that lie far apart are slow to write. Where few are wanted, a first pass writes only the
+ * keys, and a second the records of the ranking that follows from those. */
+enum { TOPSEL_ONLY_PASS, TOPSEL_KEYS_PASS, TOPSEL_RECORDS_PASS };
+
 /* A cell is a possible candidate: a row, or with every class a single score. */
 typedef struct {
     topsel_filter_arena arena;
-    uint32_t listed; /* the cells with hits that a tile has room to list */
-    uint32_t spans;  /* it notes which of a row's classes have hits */
-    uint32_t first_segment, image_tiles;
+    uint32_t listed;  /* the cells with hits that a tile has room to list */
+    uint32_t spans;   /* it notes which of a row's classes have hits */
+    uint32_t dense;   /* no score is too low, so every cell is considered */
+    uint32_t streams; /* the scores would push all else out of the cache */
+    uint32_t first_segment, image_tiles, slots;
     uint32_t capacity, image_rows, flags, box_width;
+    uint32_t image_keys; /* 0 unless the candidates get keys for a top-k, in place of items */
+    uint32_t pass;
     uint32_t present; /* a bit for each value that some segment has a view of */
     int32_t ignore;
     uint32_t worst_rank; /* of a score that passes */
@@ -114,24 +123,32 @@ typedef struct {
     topsel_score_tiles tiles[TOPSEL_HEAD_SEGMENTS];
 } topsel_filter_params;
 
-/* A view with its buffer and image applied. `base` holds a global pointer. */
-typedef struct {
+/* `base` holds a global pointer. The strides are cut to 32 bits. */
+typedef struct TOPSEL_ALIGNED(16) {
     uint64_t base;
+    int32_t row_stride, class_stride;
+} topsel_plain_view;
+
+/* A view with its buffer and image applied. */
+typedef struct {
+    topsel_plain_view plain;
     int64_t row_stride, class_stride, line_gap;
     float scale;
     int32_t zero_point;
     uint32_t format;
 } topsel_open_view;
 
+/* Starts a group's local memory. */
 typedef struct {
+    topsel_open_view views[TOPSEL_VALUES];
+    topsel_head_segment segment;
     uint32_t hits, worst_bound;
 } topsel_tile_facts;
 
 TOPSEL_FUNC topsel_filter_arena topsel_filter_layout(const topsel_filter_params *params,
                                                      uint32_t cells, uint32_t rows) {
     topsel_filter_arena arena = {0, 0, 0, 0, 0};
-    topsel_arena_take(&arena.bytes, TOPSEL_VALUES * sizeof(topsel_open_view) +
-                                        sizeof(topsel_tile_facts) + topsel_ceil_div(cells, 32) * 4);
+    topsel_arena_take(&arena.bytes, sizeof(topsel_tile_facts) + topsel_ceil_div(cells, 32) * 4);
     arena.hits = topsel_arena_take(&arena.bytes, params->listed * 4);
     arena.first_class = topsel_arena_take(&arena.bytes, params->spans ? rows * 4 : 0);
     arena.last_class = topsel_arena_take(&arena.bytes, params->spans ? rows * 4 : 0);
@@ -145,6 +162,16 @@ TOPSEL_FUNC float topsel_ranked_score(uint32_t rank) {
     topsel_unrank32(rank, topsel_score_order(), &bits);
     return topsel_bits_float(bits);
 }
+
+/* A key is greater for a better score, and 0 where there is no candidate. No score has rank 0. */
+TOPSEL_FUNC uint32_t topsel_rank_key(uint32_t rank) {
+    return 0U - rank;
+}
+
+/* Each image has `lists` sorted shortlists of `keep` keys, with their places in the segments. */
+typedef struct {
+    uint32_t lists, keep, capacity, workers;
+} topsel_join_params;
 
 /* Softmax adds class c to partial sum c % TOPSEL_SOFTMAX_LANES, in rising order. It then adds the
  * upper half of those to the lower until one is left. */

@@ -1,7 +1,7 @@
 /* Fast NMS in linear memory, one group for each image. Each wave of candidates enters the spatial
  * index, and then each of them looks there for a better one that it conflicts with. A ranking
  * that fits in the step's window has its conflicts found already. */
-#include "collectives.h"
+#include "compact.h"
 #include "window.h"
 
 /* Moves the kept candidates to the front of the ranking, and returns how many there are. */
@@ -31,10 +31,7 @@ TOPSEL_FUNC uint32_t topsel_suppress_fast(const topsel_ranking *ranking, uint32_
         topsel_barrier_global();
         if (alive && place && !compared)
             alive = !topsel_index_conflicts(index, place, true, &shape, rule, 0, 1);
-        const topsel_prefix queue = topsel_group_scan(TOPSEL_SCAN_SUM, alive, scan);
-        if (alive)
-            *topsel_ranked(ranking, kept + queue.before) = number;
-        kept += queue.total;
+        kept = topsel_compact_wave(ranking, kept, alive, number, scan);
         topsel_barrier_global();
     }
     return TOPSEL_MIN(kept, most_kept);
@@ -42,8 +39,8 @@ TOPSEL_FUNC uint32_t topsel_suppress_fast(const topsel_ranking *ranking, uint32_
 
 TOPSEL_KERNEL void topsel_nms_fast(TOPSEL_RESULT_ARGUMENTS) {
     const topsel_result_buffers buffers = {{TOPSEL_RESULT_POINTERS}};
-    const topsel_wave_arena arena = topsel_wave_layout(0, 0, TOPSEL_GROUP_SIZE);
-    const topsel_ranking ranking = topsel_begin_step(&params, &buffers, TOPSEL_GROUP_ID);
+    const topsel_wave_arena arena = params.arena;
+    const topsel_ranking ranking = topsel_begin_step(&params, &buffers, TOPSEL_GROUP_ID, true);
     const topsel_kept_index index =
         topsel_open_index(&params, &buffers, &ranking, TOPSEL_ARENA + arena.levels);
     const topsel_window window = topsel_open_window(&params, &buffers, &ranking);

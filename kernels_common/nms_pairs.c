@@ -43,7 +43,7 @@ TOPSEL_FUNC uint32_t topsel_near_pairs(const topsel_window *window, const topsel
     topsel_bounds others[TOPSEL_BAND_COLUMNS];
     TOPSEL_UNROLL
     for (uint32_t i = 0; i < TOPSEL_BAND_COLUMNS; ++i)
-        others[i] = window->cores[TOPSEL_MIN(column + 32 * i, window->members - 1)];
+        others[i] = (window->cores + column)[32 * i];
     uint32_t apart = 0;
     TOPSEL_UNROLL
     for (uint32_t i = 0; i < TOPSEL_BAND_COLUMNS; ++i) {
@@ -81,7 +81,7 @@ TOPSEL_FUNC void topsel_queue_band(const topsel_window *window, topsel_pair_curs
     topsel_bounds rows[TOPSEL_BAND];
     TOPSEL_UNROLL
     for (uint32_t row = 0; row < TOPSEL_BAND; ++row)
-        rows[row] = window->cores[TOPSEL_MIN(first + row, window->members - 1)];
+        rows[row] = (window->cores + first)[row];
     do {
         if (!cursor->pending) {
             cursor->pending = topsel_near_pairs(window, rows, first, cursor->column) & wanted;
@@ -121,7 +121,9 @@ TOPSEL_FUNC void topsel_test_pairs(const topsel_window *window, const topsel_ban
         const uint32_t row = queue[i] & 0xFFFFU, rival = queue[i] >> 16;
         const uint32_t member = topsel_band_start(bands, row / TOPSEL_BAND) + row % TOPSEL_BAND;
         const topsel_shape better = window->shapes[rival], worse = window->shapes[member];
-        if (!topsel_conflict(&better, &worse, topsel_group_rule(step, table, worse.group)))
+        /* A first test of both ends of each shape has all their loads start together. */
+        if (!(topsel_bounds_meet(better.bounds, worse.bounds) & (better.group == worse.group)) ||
+            !topsel_conflict(&better, &worse, topsel_group_rule(step, table, worse.group)))
             continue;
         const uint32_t slot = topsel_atomic_add(&facts->rivals[row], 1U);
         TOPSEL_GLOBAL uint16_t *vector = TOPSEL_AS(
@@ -136,8 +138,8 @@ TOPSEL_FUNC void topsel_test_pairs(const topsel_window *window, const topsel_ban
 
 TOPSEL_KERNEL void topsel_nms_pairs(TOPSEL_RESULT_ARGUMENTS) {
     const topsel_result_buffers buffers = {{TOPSEL_RESULT_POINTERS}};
-    const uint32_t image = topsel_shared_image(&params), id = TOPSEL_LOCAL_ID;
-    const topsel_ranking ranking = topsel_begin_step(&params, &buffers, image);
+    const uint32_t image = topsel_shared_image(params.workers), id = TOPSEL_LOCAL_ID;
+    const topsel_ranking ranking = topsel_begin_step(&params, &buffers, image, true);
     const topsel_window window = topsel_open_window(&params, &buffers, &ranking);
     TOPSEL_LOCAL topsel_band_facts *facts = TOPSEL_AS_LOCAL(topsel_band_facts, TOPSEL_ARENA);
     topsel_bands bands = {TOPSEL_GROUP_ID - image * params.workers, params.workers, 0,

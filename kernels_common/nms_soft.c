@@ -86,7 +86,7 @@ TOPSEL_FUNC uint32_t topsel_suppress_soft(const topsel_ranking *ranking, uint32_
 
 TOPSEL_KERNEL void topsel_nms_soft(TOPSEL_RESULT_ARGUMENTS) {
     const topsel_result_buffers buffers = {{TOPSEL_RESULT_POINTERS}};
-    const topsel_ranking ranking = topsel_begin_step(&params, &buffers, TOPSEL_GROUP_ID);
+    const topsel_ranking ranking = topsel_begin_step(&params, &buffers, TOPSEL_GROUP_ID, true);
     const uint64_t first = (uint64_t)ranking.image * params.max_in;
     const topsel_pool pool = {TOPSEL_AS(topsel_shape, TOPSEL_AT(shapes)) + first,
                               TOPSEL_AS(float, TOPSEL_AT(words)) + 2 * first,

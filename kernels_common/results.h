@@ -19,13 +19,14 @@ typedef struct {
 
 #define TOPSEL_RESULT_POINTERS TOPSEL_EACH_RESULT_BUFFER(TOPSEL_AT)
 
-/* In a launch that has several groups for each image. A lone image is spared the division. */
-TOPSEL_FUNC uint32_t topsel_shared_image(const topsel_result_params *params) {
-    return TOPSEL_GROUP_ID < params->workers ? 0 : TOPSEL_GROUP_ID / params->workers;
-}
-
+/* With `admits`, the next launch's groups may take their places meanwhile. That does not suit one
+ * with many busy groups, which would crowd where this launch leaves room. */
 TOPSEL_FUNC topsel_ranking topsel_begin_step(const topsel_result_params *params,
-                                             const topsel_result_buffers *buffers, uint32_t image) {
+                                             const topsel_result_buffers *buffers, uint32_t image,
+                                             bool admits) {
+    if (admits) {
+        topsel_admit_next_launch();
+    }
     topsel_await_last_launch();
     topsel_ranking ranking = topsel_open_ranking(
         buffers->at[TOPSEL_RESULT_CANDIDATES], buffers->at[TOPSEL_RESULT_ITEMS],
@@ -34,17 +35,28 @@ TOPSEL_FUNC topsel_ranking topsel_begin_step(const topsel_result_params *params,
     return ranking;
 }
 
+/* Along one axis. */
+typedef struct {
+    float pad, scale, size;
+} topsel_letterbox;
+
+TOPSEL_RARE_FUNC topsel_letterbox topsel_read_letterbox(topsel_pointer at, int64_t stride,
+                                                        uint32_t format, float scale,
+                                                        int32_t zero_point) {
+    const topsel_letterbox letterbox = {
+        topsel_load_float(at, format, scale, zero_point),
+        topsel_load_float(at + 2 * stride, format, scale, zero_point),
+        topsel_load_float(at + 4 * stride, format, scale, zero_point)};
+    return letterbox;
+}
+
 /* For one of a box's first four numbers. */
-TOPSEL_RARE_FUNC float topsel_undo_letterbox(float number, topsel_pointer at, int64_t stride,
-                                             uint32_t format, float scale, int32_t zero_point,
-                                             bool padded, bool clipped) {
-    float values[3]; /* the pad, the scale and the size along the number's axis */
-    TOPSEL_UNROLL
-    for (uint32_t i = 0; i < 3; ++i)
-        values[i] = topsel_load_float(at + 2 * i * stride, format, scale, zero_point);
-    float mapped = (number - (padded ? values[0] : 0.0F)) * values[1];
-    if (clipped)
-        mapped = topsel_clamp(mapped, 0.0F, values[2]);
+TOPSEL_FUNC float topsel_undo_letterbox(const topsel_result_params *params,
+                                        topsel_letterbox letterbox, uint32_t column, float number) {
+    const bool upright = params->box_width == TOPSEL_BOX_2D;
+    float mapped = (number - (upright || column < 2 ? letterbox.pad : 0.0F)) * letterbox.scale;
+    if (upright && params->clip)
+        mapped = topsel_clamp(mapped, 0.0F, letterbox.size);
     /* Devices differ in the bits of a NaN that they compute. */
     return topsel_is_nan(mapped) ? TOPSEL_NAN : mapped;
 }
@@ -57,61 +69,61 @@ TOPSEL_FUNC void topsel_put(const topsel_result_params *params,
                      bytes, (uint64_t)value);
 }
 
-/* Each 32 work-items write the boxes of their 32 slots in memory order. The slots below `count`
- * get the ranking's, and the others below `end` get zeros. */
+enum { TOPSEL_BOX_BATCH = 4 }; /* loads that a work-item has in flight */
+
+/* A work-item has one column, so that each 32 write in memory order. */
 TOPSEL_FUNC void topsel_put_boxes(const topsel_result_params *params,
                                   const topsel_result_buffers *buffers,
-                                  const topsel_ranking *ranking, uint32_t own_slot, uint32_t count,
-                                  uint32_t end) {
-    const uint32_t width = params->box_width, first = own_slot & ~31U;
-    const uint32_t reciprocal =
-        width == TOPSEL_BOX_2D ? 16384 : (width == TOPSEL_BOX_3D ? 9363 : 13108);
+                                  const topsel_ranking *ranking, uint32_t count, uint32_t end,
+                                  uint32_t seat, uint32_t seats) {
+    const uint32_t shift = params->box_width == TOPSEL_BOX_2D ? 2 : 3, apart = 32 >> shift;
+    const uint32_t column = seat & ((1U << shift) - 1);
+    uint32_t slot = seat / 32 * apart * TOPSEL_BOX_BATCH + (seat % 32 >> shift);
+    if (slot >= end || column >= params->box_width || !buffers->at[TOPSEL_RESULT_BOXES])
+        return;
+    const bool mapped = buffers->at[TOPSEL_RESULT_LETTERBOX] && column < 4 && slot < count;
+    const topsel_strides steps = params->strides[TOPSEL_RESULT_LETTERBOX];
+    topsel_letterbox letterbox = {0, 0, 0};
+    if (mapped)
+        letterbox = topsel_read_letterbox(
+            topsel_cell(buffers->at[TOPSEL_RESULT_LETTERBOX], steps, ranking->image, 0, column % 2),
+            steps.column, params->letterbox_format, params->letterbox_scale,
+            params->letterbox_zero_point);
     const topsel_strides strides = params->strides[TOPSEL_RESULT_BOXES];
-    const topsel_pointer boxes =
-        topsel_cell(buffers->at[TOPSEL_RESULT_BOXES], strides, ranking->image, first, 0);
-    const topsel_pointer letterbox = buffers->at[TOPSEL_RESULT_LETTERBOX];
-    uint32_t rows[TOPSEL_BOX_3D], columns[TOPSEL_BOX_3D];
-    float numbers[TOPSEL_BOX_3D];
-    TOPSEL_UNROLL
-    for (uint32_t i = 0; i < TOPSEL_BOX_3D; ++i) {
-        const uint32_t element = own_slot % 32 + 32 * TOPSEL_MIN(i, width - 1);
-        rows[i] = element * reciprocal >> 16;
-        columns[i] = element - rows[i] * width;
-        numbers[i] = 0.0F;
-    }
-    if (first < count) {
-        TOPSEL_UNROLL
-        for (uint32_t i = 0; i < TOPSEL_BOX_3D; ++i)
-            if (i < TOPSEL_BOX_2D || width > TOPSEL_BOX_2D)
-                numbers[i] = topsel_ranked_record(ranking, TOPSEL_MIN(first + rows[i], count - 1))
-                                 ->box.at[columns[i]];
-    }
-    TOPSEL_UNROLL
-    for (uint32_t i = 0; i < TOPSEL_BOX_3D; ++i) {
-        if (i >= width || first + rows[i] >= end)
-            break;
-        float number = first + rows[i] < count ? numbers[i] : 0.0F;
-        if (letterbox && first + rows[i] < count && columns[i] < 4) {
-            const topsel_strides steps = params->strides[TOPSEL_RESULT_LETTERBOX];
-            number = topsel_undo_letterbox(
-                number, topsel_cell(letterbox, steps, ranking->image, 0, columns[i] % 2),
-                steps.column, params->letterbox_format, params->letterbox_scale,
-                params->letterbox_zero_point, width == TOPSEL_BOX_2D || columns[i] < 2,
-                width == TOPSEL_BOX_2D && params->clip);
+    TOPSEL_NO_UNROLL
+    for (; slot < end; slot += (seats >> shift) * TOPSEL_BOX_BATCH) {
+        float numbers[TOPSEL_BOX_BATCH] = {0};
+        if (slot < count) {
+            TOPSEL_UNROLL
+            for (uint32_t i = 0; i < TOPSEL_BOX_BATCH; ++i)
+                numbers[i] = topsel_ranked_record(ranking, TOPSEL_MIN(slot + i * apart, count - 1))
+                                 ->box.at[column];
         }
-        *TOPSEL_AS(float, topsel_cell(boxes, strides, 0, rows[i], columns[i])) = number;
+        if (mapped) {
+            TOPSEL_UNROLL
+            for (uint32_t i = 0; i < TOPSEL_BOX_BATCH; ++i)
+                numbers[i] = topsel_undo_letterbox(params, letterbox, column, numbers[i]);
+        }
+        topsel_pointer at =
+            topsel_cell(buffers->at[TOPSEL_RESULT_BOXES], strides, ranking->image, slot, column);
+        TOPSEL_UNROLL
+        for (uint32_t i = 0; i < TOPSEL_BOX_BATCH; ++i, at += apart * strides.row)
+            if (slot + i * apart < end)
+                *TOPSEL_AS(float, at) = slot + i * apart < count ? numbers[i] : 0.0F;
     }
 }
 
-/* Fills slots first, first + stride, ... below `end`, with the first `count` of the ranking and
- * then padding. Neighbouring work-items have neighbouring slots. */
+/* Fills the slots below `end` with the first `count` of the ranking and then padding. The
+ * work-items that share this are numbered by `seat`. Boxes start from the first, and the rest from
+ * the last. */
 TOPSEL_FUNC void topsel_put_results(const topsel_result_params *params,
                                     const topsel_result_buffers *buffers,
                                     const topsel_ranking *ranking, uint32_t count, uint32_t end,
-                                    uint32_t first, uint32_t stride) {
+                                    uint32_t seat, uint32_t seats) {
     const uint32_t image = ranking->image;
+    topsel_put_boxes(params, buffers, ranking, count, end, seat, seats);
     TOPSEL_NO_UNROLL
-    for (uint32_t slot = first; (slot & ~31U) < end; slot += stride) {
+    for (uint32_t slot = seats - 1 - seat; slot < end; slot += seats) {
         uint32_t score = 0, label = 0;
         int32_t source = -1;
         if (slot < count) {
@@ -120,14 +132,10 @@ TOPSEL_FUNC void topsel_put_results(const topsel_result_params *params,
             label = (uint32_t)record->label;
             source = record->source;
         }
-        if (buffers->at[TOPSEL_RESULT_BOXES] && params->box_width)
-            topsel_put_boxes(params, buffers, ranking, slot, count, end);
-        if (slot < end) {
-            topsel_put(params, buffers, TOPSEL_RESULT_SCORES, image, slot, 0, 4, score);
-            topsel_put(params, buffers, TOPSEL_RESULT_LABELS, image, slot, 0, 4, label);
-            topsel_put(params, buffers, TOPSEL_RESULT_INDICES, image, slot, 0, params->index_bytes,
-                       source);
-        }
+        topsel_put(params, buffers, TOPSEL_RESULT_SCORES, image, slot, 0, 4, score);
+        topsel_put(params, buffers, TOPSEL_RESULT_LABELS, image, slot, 0, 4, label);
+        topsel_put(params, buffers, TOPSEL_RESULT_INDICES, image, slot, 0, params->index_bytes,
+                   source);
     }
 }
 
@@ -135,10 +143,10 @@ TOPSEL_FUNC void topsel_put_results(const topsel_result_params *params,
  * first window has padded them all. */
 TOPSEL_FUNC void topsel_end_step(const topsel_result_params *params,
                                  const topsel_result_buffers *buffers,
-                                 const topsel_ranking *ranking, uint32_t count, uint32_t first,
-                                 uint32_t stride) {
+                                 const topsel_ranking *ranking, uint32_t count, uint32_t seat,
+                                 uint32_t seats) {
     const uint32_t image = ranking->image;
-    if (first == stride - 1) {
+    if (seat == seats / 2) {
         topsel_put(params, buffers, TOPSEL_RESULT_COUNT, image, 0, 0, 4, count);
         topsel_put(params, buffers, TOPSEL_RESULT_PASSED, image, 0, 0, 4,
                    TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RESULT_COUNTERS])[image]);
@@ -147,7 +155,7 @@ TOPSEL_FUNC void topsel_end_step(const topsel_result_params *params,
     }
     topsel_put_results(params, buffers, ranking, count,
                        params->window.size ? TOPSEL_MIN(count, params->max_out) : params->max_out,
-                       first, stride);
+                       seat, seats);
 }
 
 #endif

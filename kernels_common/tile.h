@@ -18,7 +18,7 @@ typedef struct {
 TOPSEL_FUNC topsel_tile topsel_open_tile(const topsel_filter_params *params,
                                          TOPSEL_LOCAL uint8_t *local_memory) {
     topsel_tile tile;
-    tile.image = TOPSEL_GROUP_ID / params->image_tiles;
+    tile.image = topsel_shared_image(params->image_tiles);
     uint32_t index = TOPSEL_GROUP_ID - tile.image * params->image_tiles;
     topsel_score_tiles tiles = params->tiles[0];
     tile.segment_index = params->first_segment;
@@ -41,8 +41,8 @@ TOPSEL_FUNC topsel_tile topsel_open_tile(const topsel_filter_params *params,
     tile.classes = TOPSEL_MIN(tiles.all_classes - tile.left, tiles.classes);
     tile.rows_adjacent = tiles.rows_adjacent;
     tile.every_class = params->flags & TOPSEL_HEAD_EVERY_CLASS;
-    tile.views = TOPSEL_AS_LOCAL(topsel_open_view, local_memory);
-    tile.facts = TOPSEL_AS_LOCAL(topsel_tile_facts, tile.views + TOPSEL_VALUES);
+    tile.facts = TOPSEL_AS_LOCAL(topsel_tile_facts, local_memory);
+    tile.views = tile.facts->views;
     tile.marks = TOPSEL_AS_LOCAL(uint32_t, tile.facts + 1);
     tile.hits = TOPSEL_AS_LOCAL(uint32_t, local_memory + params->arena.hits);
     tile.first_class = TOPSEL_AS_LOCAL(uint32_t, local_memory + params->arena.first_class);
@@ -55,22 +55,39 @@ TOPSEL_FUNC uint32_t topsel_tile_cells(const topsel_tile *tile) {
     return tile->every_class ? tile->rows * tile->classes : tile->rows;
 }
 
-/* Opens the segment's views and empties the notes. Ends in a barrier. */
-TOPSEL_FUNC void topsel_prepare_tile(const topsel_filter_params *params, const topsel_tile *tile,
-                                     TOPSEL_GLOBAL const topsel_head_segment *segment,
-                                     const topsel_pointer *slots) {
-    if (TOPSEL_LOCAL_ID < TOPSEL_VALUES) {
-        const topsel_head_view view = segment->views[TOPSEL_LOCAL_ID];
-        topsel_pointer base = slots[0];
+/* Most heads have few tensors, and are spared the later tests. */
+TOPSEL_FUNC topsel_pointer topsel_slot_buffer(const topsel_pointer *slots, uint32_t count,
+                                              uint32_t wanted) {
+    enum { FEW = 6 };
+    topsel_pointer buffer = slots[0];
+    TOPSEL_UNROLL
+    for (uint32_t slot = 1; slot < FEW; ++slot)
+        buffer = wanted == slot ? slots[slot] : buffer;
+    if (count > FEW) {
         TOPSEL_UNROLL
-        for (uint32_t slot = 1; slot < TOPSEL_HEAD_SLOTS; ++slot)
-            base = view.slot == slot ? slots[slot] : base;
-        tile->views[TOPSEL_LOCAL_ID] = topsel_open(&view, base, tile->image);
+        for (uint32_t slot = FEW; slot < TOPSEL_HEAD_SLOTS; ++slot)
+            buffer = wanted == slot ? slots[slot] : buffer;
     }
+    return buffer;
+}
+
+/* Fetches the segment, opens its views and empties the notes. Ends in a barrier. */
+TOPSEL_FUNC void topsel_prepare_tile(const topsel_filter_params *params, const topsel_tile *tile,
+                                     const topsel_pointer *slots) {
+    TOPSEL_GLOBAL const topsel_head_table *table = TOPSEL_AS(topsel_head_table, slots[0]);
     /* From the end, since the first work-items are waiting for the views. */
     const uint32_t seat = TOPSEL_GROUP_SIZE - 1 - TOPSEL_LOCAL_ID;
+    if (TOPSEL_LOCAL_ID < TOPSEL_VALUES) {
+        const topsel_head_view view = table->views[tile->segment_index][TOPSEL_LOCAL_ID];
+        tile->views[TOPSEL_LOCAL_ID] =
+            topsel_open(&view, topsel_slot_buffer(slots, params->slots, view.slot), tile->image);
+    } else if (seat < sizeof(topsel_head_segment) / 4) {
+        TOPSEL_LOCAL uint32_t *words = TOPSEL_AS_LOCAL(uint32_t, &tile->facts->segment);
+        words[seat] = TOPSEL_AS(uint32_t, table->segments + tile->segment_index)[seat];
+    }
     TOPSEL_NO_UNROLL
-    for (uint32_t word = seat; word * 32 < topsel_tile_cells(tile); word += TOPSEL_GROUP_SIZE)
+    for (uint32_t word = seat; !params->dense && word * 32 < topsel_tile_cells(tile);
+         word += TOPSEL_GROUP_SIZE)
         tile->marks[word] = 0;
     TOPSEL_NO_UNROLL
     for (uint32_t row = seat; params->spans && row < tile->rows; row += TOPSEL_GROUP_SIZE) {
@@ -78,8 +95,8 @@ TOPSEL_FUNC void topsel_prepare_tile(const topsel_filter_params *params, const t
         tile->last_class[row] = 0;
     }
     if (seat == 0) {
-        const topsel_tile_facts none = {0, topsel_score_rank(TOPSEL_INFINITY)};
-        *tile->facts = none;
+        tile->facts->hits = 0;
+        tile->facts->worst_bound = topsel_score_rank(TOPSEL_INFINITY);
     }
     topsel_barrier();
 }
@@ -87,7 +104,8 @@ TOPSEL_FUNC void topsel_prepare_tile(const topsel_filter_params *params, const t
 /* No lower raw score of the tile passes. It has a barrier. */
 TOPSEL_FUNC float topsel_bound_tile(const topsel_filter_params *params, const topsel_source *source,
                                     const topsel_tile *tile) {
-    const uint32_t rows = params->flags & TOPSEL_HEAD_ROW_BOUNDS ? tile->rows : 0;
+    const uint32_t rows =
+        (params->flags & TOPSEL_HEAD_ROW_BOUNDS) && !params->dense ? tile->rows : 0;
     TOPSEL_NO_UNROLL
     for (uint32_t row = TOPSEL_LOCAL_ID; row < rows; row += TOPSEL_GROUP_SIZE) {
         const float least = tile->least_raw[row] =
@@ -117,25 +135,53 @@ TOPSEL_FUNC void topsel_note_hit(const topsel_filter_params *params, const topse
         tile->hits[hit] = cell;
 }
 
+/* A row of the segment, and the span of its classes to choose from. */
+typedef struct {
+    uint32_t row, first, last;
+} topsel_class_span;
+
+TOPSEL_FUNC topsel_class_span topsel_cell_span(const topsel_filter_params *params,
+                                               const topsel_tile *tile, uint32_t cell) {
+    topsel_class_span span = {tile->top + cell, 0, tile->classes - 1};
+    if (tile->every_class) {
+        span.row = tile->top + cell / tile->classes;
+        span.first = span.last = tile->left + cell % tile->classes;
+    } else if (params->spans) {
+        span.first = tile->first_class[cell];
+        span.last = tile->last_class[cell];
+    }
+    return span;
+}
+
+/* In a pass for records, a tile's rows are places of the ranking, and the list's count is its size.
+ * Says whether the place has a candidate of this segment. */
+TOPSEL_FUNC bool topsel_ranked_span(const topsel_source *source, const topsel_candidate_list *list,
+                                    uint32_t place, topsel_class_span *span) {
+    TOPSEL_LOCAL const topsel_head_segment *segment = source->segment;
+    if (place >= *list->count)
+        return false;
+    const uint32_t number = topsel_item_position(list->items[place]) - segment->first_candidate;
+    if (number >= segment->candidates)
+        return false;
+    span->row = number / segment->classes;
+    span->first = span->last = number % segment->classes;
+    return true;
+}
+
 /* Where the hits were too many to list, it goes through the marks. */
 TOPSEL_FUNC void topsel_consider_hits(const topsel_filter_params *params,
                                       const topsel_source *source, const topsel_tile *tile,
                                       const topsel_candidate_list *list) {
-    const bool listed = tile->facts->hits <= params->listed;
+    const bool listed = !params->dense && tile->facts->hits <= params->listed;
     const uint32_t count = listed ? tile->facts->hits : topsel_tile_cells(tile);
     TOPSEL_NO_UNROLL
     for (uint32_t i = TOPSEL_LOCAL_ID; i < count; i += TOPSEL_GROUP_SIZE) {
-        if (!listed && !(tile->marks[i / 32] >> i % 32 & 1))
+        if (!listed && !params->dense && !(tile->marks[i / 32] >> i % 32 & 1))
             continue;
-        uint32_t row = listed ? tile->hits[i] : i, first = 0, last = tile->classes - 1;
-        if (tile->every_class) {
-            first = last = tile->left + row % tile->classes;
-            row /= tile->classes;
-        } else if (params->spans) {
-            first = tile->first_class[row];
-            last = tile->last_class[row];
-        }
-        topsel_consider(params, source, tile->top + row, first, last, list);
+        topsel_class_span span = topsel_cell_span(params, tile, listed ? tile->hits[i] : i);
+        if (params->pass != TOPSEL_RECORDS_PASS ||
+            topsel_ranked_span(source, list, tile->top + i, &span))
+            topsel_consider(params, source, span.row, span.first, span.last, list);
     }
 }
 

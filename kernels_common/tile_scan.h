@@ -100,7 +100,10 @@ TOPSEL_FUNC void topsel_scan_vectors(const topsel_filter_params *params, const t
         for (uint32_t i = 0; i < TOPSEL_VECTOR_BATCH; ++i) {
             const topsel_pointer at = topsel_advance_cursor(&cursor);
             const bool exists = first + i * TOPSEL_GROUP_SIZE < count;
-            vectors[i] = *TOPSEL_AS(topsel_wide, exists ? at : lines->start);
+            if (params->streams)
+                topsel_load_once(vectors[i], exists ? at : lines->start);
+            else
+                vectors[i] = *TOPSEL_AS(topsel_wide, exists ? at : lines->start);
             inside |= exists ? 0xFU << 4 * i : 0;
         }
         TOPSEL_NO_UNROLL
@@ -151,23 +154,28 @@ TOPSEL_FUNC bool topsel_try_vectors(const topsel_filter_params *params, const to
     return true;
 }
 
-/* For a grid whose lines have gaps. */
-TOPSEL_FUNC void topsel_scan_gapped(const topsel_filter_params *params, const topsel_tile *tile,
-                                    uint32_t grid_width, float least_raw) {
+/* One score at a time: for a grid whose lines have gaps, or to note only what may be a peak. */
+TOPSEL_FUNC void topsel_scan_grid(const topsel_filter_params *params, const topsel_tile *tile,
+                                  float least_raw, bool for_peaks) {
+    const topsel_open_view view = tile->views[TOPSEL_VALUE_SCORE];
     const uint32_t width = tile->rows_adjacent ? tile->rows : tile->classes;
+    const uint32_t all_rows = tile->facts->segment.rows;
+    const uint32_t grid_width = tile->facts->segment.grid_width;
     TOPSEL_NO_UNROLL
     for (uint32_t i = TOPSEL_LOCAL_ID; i < tile->rows * tile->classes; i += TOPSEL_GROUP_SIZE) {
         const uint32_t row = tile->rows_adjacent ? i % width : i / width;
         const uint32_t column = tile->rows_adjacent ? i / width : i % width;
-        const uint32_t line = topsel_line_of(tile->top + row, grid_width);
-        if (topsel_view_read(tile->views + TOPSEL_VALUE_SCORE, tile->top + row, line,
-                             tile->left + column) >= least_raw)
-            topsel_note_hit(params, tile, row, line, column);
+        const topsel_spot spot = {tile->top + row, (tile->top + row) / grid_width,
+                                  tile->left + column};
+        if (for_peaks ? topsel_may_be_peak(topsel_glance_round(&view, all_rows, grid_width, spot))
+                      : topsel_view_read(tile->views + TOPSEL_VALUE_SCORE, spot.row, spot.line,
+                                         spot.class_index) >= least_raw)
+            topsel_note_hit(params, tile, row, spot.line, column);
     }
 }
 
-TOPSEL_FUNC void topsel_scan_tile(const topsel_filter_params *params, const topsel_tile *tile,
-                                  uint32_t grid_width, float least_raw) {
+TOPSEL_FUNC void topsel_scan_tile(const topsel_filter_params *params, const topsel_source *source,
+                                  const topsel_tile *tile, float least_raw) {
     TOPSEL_LOCAL const topsel_open_view *view = tile->views + TOPSEL_VALUE_SCORE;
     const bool adjacent = tile->rows_adjacent;
     const topsel_lines lines = {TOPSEL_VIEW_AT(view, tile->top, 0, tile->left),
@@ -175,8 +183,11 @@ TOPSEL_FUNC void topsel_scan_tile(const topsel_filter_params *params, const tops
                                 adjacent ? view->class_stride : view->row_stride,
                                 adjacent ? tile->rows : tile->classes,
                                 adjacent ? tile->classes : tile->rows};
-    if (view->line_gap)
-        topsel_scan_gapped(params, tile, grid_width, least_raw);
+    if (least_raw == -TOPSEL_INFINITY && tile->every_class && (params->flags & TOPSEL_HEAD_PEAK) &&
+        topsel_can_glance(source, params->flags))
+        topsel_scan_grid(params, tile, least_raw, true);
+    else if (view->line_gap)
+        topsel_scan_grid(params, tile, least_raw, false);
     else if (topsel_try_vectors(params, tile, lines, least_raw))
         return;
     else if (view->format == TOPSEL_FORMAT_F32) /* the constant gives it a loop of its own */

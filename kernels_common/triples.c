@@ -1,5 +1,5 @@
 /* The results as rows of (image, label, index), by a counting sort on the label. A group takes a
- * run of images in turn. */
+ * run of images in turn, or a share of the padding. */
 #include "tallies.h"
 
 TOPSEL_FUNC void topsel_put_triple(const topsel_triple_params *params, topsel_pointer triples,
@@ -42,14 +42,18 @@ TOPSEL_FUNC void topsel_write_triples(const topsel_triple_params *params, topsel
             topsel_put_triple(params, triples, row, ranking->image, label, record->source);
         topsel_barrier_global();
     }
-    /* Each image's unused slots pad the rows from the end, in memory order. */
-    const uint32_t end = (params->batch - ranking->image) * params->max_out + start;
-    const uint32_t first = end - (params->max_out - ranking->size), step = TOPSEL_GROUP_SIZE / 3;
-    const uint32_t column = TOPSEL_LOCAL_ID % 3;
-    if (triples && TOPSEL_LOCAL_ID < 3 * step)
-        for (uint32_t row = first + TOPSEL_LOCAL_ID / 3; row < end; row += step)
-            *TOPSEL_AS(int64_t, topsel_cell(triples, params->strides, 0, row, column)) =
-                column == 2 ? -1 : 0;
+}
+
+/* The rows from `total` on, in memory order. */
+TOPSEL_FUNC void topsel_pad_triples(const topsel_triple_params *params, topsel_pointer triples,
+                                    uint32_t total, uint32_t padder) {
+    const uint32_t step = TOPSEL_GROUP_SIZE / 3, column = TOPSEL_LOCAL_ID % 3;
+    if (!triples || TOPSEL_LOCAL_ID >= 3 * step)
+        return;
+    for (uint32_t row = total + padder * step + TOPSEL_LOCAL_ID / 3;
+         row < params->batch * params->max_out; row += params->padders * step)
+        *TOPSEL_AS(int64_t, topsel_cell(triples, params->strides, 0, row, column)) =
+            column == 2 ? -1 : 0;
 }
 
 TOPSEL_KERNEL void topsel_triples(TOPSEL_PARAMS(topsel_triple_params) params,
@@ -57,7 +61,7 @@ TOPSEL_KERNEL void topsel_triples(TOPSEL_PARAMS(topsel_triple_params) params,
                                   TOPSEL_BUFFER(records), TOPSEL_BUFFER(items),
                                   TOPSEL_BUFFER(sizes), TOPSEL_BUFFER(counts),
                                   TOPSEL_ARENA_ARGUMENT) {
-    const uint32_t first = TOPSEL_GROUP_ID * params.images;
+    const uint32_t first = TOPSEL_MIN(TOPSEL_GROUP_ID * params.images, params.batch);
     const uint32_t end = TOPSEL_MIN(first + params.images, params.batch);
     topsel_await_last_launch();
     uint32_t start = 0;
@@ -74,6 +78,9 @@ TOPSEL_KERNEL void topsel_triples(TOPSEL_PARAMS(topsel_triple_params) params,
         topsel_write_triples(&params, TOPSEL_AT(triples), &ranking, &tallies, start);
         start += ranking.size;
     }
-    if (TOPSEL_AT(total) && end == params.batch && TOPSEL_LOCAL_ID == 0)
+    const uint32_t padder = TOPSEL_GROUP_COUNT - 1 - TOPSEL_GROUP_ID;
+    if (padder < params.padders)
+        topsel_pad_triples(&params, TOPSEL_AT(triples), start, padder);
+    if (TOPSEL_AT(total) && !padder && TOPSEL_LOCAL_ID == 0)
         *TOPSEL_AS(int64_t, TOPSEL_AT(total)) = start;
 }

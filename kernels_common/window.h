@@ -25,7 +25,7 @@ TOPSEL_FUNC topsel_window topsel_open_window(const topsel_result_params *params,
                                              const topsel_result_buffers *buffers,
                                              const topsel_ranking *ranking) {
     const topsel_window_params own = params->window;
-    const topsel_window_layout layout = topsel_lay_window(own.size, own.vectors);
+    const topsel_window_layout layout = own.layout;
     const topsel_pointer at =
         buffers->at[TOPSEL_RESULT_WINDOW] + (uint64_t)ranking->image * layout.bytes;
     const uint32_t kept = own.base ? TOPSEL_AS(topsel_progress, at)->kept : 0;

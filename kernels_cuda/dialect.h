@@ -81,6 +81,11 @@ extern __shared__ uint4 topsel_arena[];
 #define topsel_start_copy(to, from, bytes) (void)0
 #define topsel_await_copies()
 #endif
+/* Loads a topsel_wide that is read once, and so should be the first to leave the cache. */
+#define topsel_load_once(wide, at)                                                                 \
+    asm("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"                                              \
+        : "=r"((wide).word[0]), "=r"((wide).word[1]), "=r"((wide).word[2]), "=r"((wide).word[3])   \
+        : "l"(at))
 
 /* A launch that starts early must await the one before it, before it touches what any launch of the
  * run writes. Every work-item does so. */

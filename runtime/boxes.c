@@ -2,6 +2,9 @@
 
 #include "steps.h"
 
+/* The workspace that a plan keeps within, less a margin for what its last steps take. */
+enum { BYTES_PER_CANDIDATE = 128, SPARE_BYTES = 15 << 16 };
+
 topsel_status topsel_bind_cells(topsel_access *access, const char *name, const topsel_form *form,
                                 bool batched, topsel_data data, unsigned use, topsel_buffer *buffer,
                                 topsel_strides *strides) {
@@ -35,7 +38,11 @@ topsel_status topsel_start_candidates(topsel_schedule *schedule, topsel_candidat
         topsel_schedule_slice(schedule, slots, sizeof(topsel_candidate), &candidates->records));
     TOPSEL_TRY(topsel_schedule_slice(schedule, slots, candidates->item_words * sizeof(uint64_t),
                                      &candidates->items));
-    return topsel_schedule_zeros(schedule, candidates->batch, &candidates->counters);
+    const uint64_t keys = (uint64_t)candidates->batch * candidates->image_keys;
+    TOPSEL_TRY(topsel_schedule_zeros(schedule, keys + candidates->batch, &candidates->keys));
+    candidates->counters = (topsel_buffer){
+        candidates->keys.handle, candidates->keys.offset + keys * 4, (size_t)candidates->batch * 4};
+    return TOPSEL_OK;
 }
 
 topsel_status topsel_finish_candidates(topsel_schedule *schedule,
@@ -48,8 +55,11 @@ topsel_status topsel_finish_candidates(topsel_schedule *schedule,
     params->item_words = candidates->item_words;
     params->max_in = (uint32_t)TOPSEL_MIN(by_group ? TOPSEL_UNLIMITED : cap->most,
                                           (int64_t)candidates->capacity);
-    job->buffers[TOPSEL_RESULT_COUNTERS] = job->buffers[TOPSEL_RESULT_SIZES_IN] =
-        candidates->counters;
+    job->budget = (uint64_t)job->batch * params->capacity * BYTES_PER_CANDIDATE + SPARE_BYTES;
+    job->taken = schedule->used;
+    job->buffers[TOPSEL_RESULT_COUNTERS] = candidates->counters;
+    if (!job->buffers[TOPSEL_RESULT_SIZES_IN].size)
+        job->buffers[TOPSEL_RESULT_SIZES_IN] = candidates->counters;
     job->buffers[TOPSEL_RESULT_CANDIDATES] = candidates->records;
     job->buffers[TOPSEL_RESULT_ITEMS] = candidates->items;
     job->buffers[TOPSEL_RESULT_TABLE] = schedule->plan->table;

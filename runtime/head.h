@@ -45,6 +45,7 @@ typedef struct topsel_compiled_head {
     float threshold; /* the least, if there is a table of them */
     bool inclusive, clip_after, triples;
     topsel_selection selection;
+    uint32_t shortlists; /* of each image, where a top-k applies the first cap; else 0 */
 } topsel_compiled_head;
 
 extern const char *const topsel_field_names[TOPSEL_FIELD_COUNT];
@@ -65,6 +66,18 @@ topsel_status topsel_compile_head(const topsel_head *head, int stage_count,
 topsel_status topsel_check_filters(const topsel_head *head);
 topsel_status topsel_compile_filters(const topsel_head *head, topsel_compiled_head *compiled,
                                      topsel_table *table);
+
+/* For a head that is otherwise compiled: decides on shortlists, and lays their keys out. */
+void topsel_compile_shortlists(topsel_compiled_head *head);
+
+/* Ranks the best of the keys that the filter wrote, and takes the first cap out of the job. */
+topsel_status topsel_rank_shortlists(topsel_schedule *schedule, topsel_filter_job filter,
+                                     topsel_result_job *job);
+
+/* No threshold thins the candidates, unless a run gives one. */
+static inline bool topsel_most_pass(const topsel_compiled_head *head) {
+    return head->threshold == -INFINITY;
+}
 
 /* These take a head whose segments have been checked. */
 topsel_population topsel_head_population(const topsel_head *head);

@@ -161,6 +161,11 @@ static bool try_pack(topsel_head_pack *pack, topsel_lone_view views[TOPSEL_VALUE
     return true;
 }
 
+static bool is_plain(const topsel_head_view *view) {
+    return view->format == TOPSEL_FORMAT_F32 && !view->line_gap &&
+           imaxabs(view->strides.row) <= INT32_MAX && imaxabs(view->strides.column) <= INT32_MAX;
+}
+
 static topsel_status compile_segment(const topsel_head *head, int index,
                                      topsel_compiled_head *compiled) {
     const topsel_segment *segment = &head->segments[index];
@@ -178,8 +183,9 @@ static topsel_status compile_segment(const topsel_head *head, int index,
         .cell = {segment->cell[0], segment->cell[1]},
         .origin = {segment->origin[0], segment->origin[1]},
         .unit = segment->unit};
+    made->candidates = made->rows * (head->mode == TOPSEL_MODE_EVERY ? made->classes : 1);
     params->image_rows += made->rows;
-    params->capacity += made->rows * (head->mode == TOPSEL_MODE_EVERY ? made->classes : 1);
+    params->capacity += made->candidates;
     params->flags |= segment->views[TOPSEL_FIELD_FACTOR].tensor ? TOPSEL_HEAD_FACTOR : 0;
     compiled->image_scores += made->rows * made->classes;
     topsel_lone_view views[TOPSEL_VALUES];
@@ -188,10 +194,11 @@ static topsel_status compile_segment(const topsel_head *head, int index,
         compiled->packs[compiled->pack_count++] =
             (topsel_head_pack){.first_segment = index, .slot_count = 1, .slot_tensors = {-1}};
     for (int value = 0; value < TOPSEL_VALUES; ++value) {
-        const topsel_head_view view = made->views[value] = views[value].view;
+        const topsel_head_view *view = &views[value].view;
+        compiled->table.views[index][value] = *view;
         params->present |= (uint32_t)(views[value].tensor >= 0) << value;
         made->plain &=
-            value >= TOPSEL_ROW_VALUES || (view.format == TOPSEL_FORMAT_F32 && !view.line_gap);
+            (value >= TOPSEL_ROW_VALUES && value != TOPSEL_VALUE_SCORE) || is_plain(view);
     }
     return resolve_extras(head, index, compiled);
 }
@@ -285,7 +292,9 @@ topsel_status topsel_compile_head(const topsel_head *head, int stage_count,
     table->bytes = malloc(table->size);
     if (!table->bytes)
         return TOPSEL_OUT_OF_MEMORY();
-    memcpy(table->bytes, &compiled->table, table->size);
     TOPSEL_TRY(topsel_compile_filters(head, compiled, table));
-    return compile_selection(head, stage_count, &compiled->selection, table);
+    TOPSEL_TRY(compile_selection(head, stage_count, &compiled->selection, table));
+    topsel_compile_shortlists(compiled);
+    memcpy(table->bytes, &compiled->table, sizeof compiled->table);
+    return TOPSEL_OK;
 }

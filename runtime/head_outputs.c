@@ -103,13 +103,17 @@ static topsel_status write_triples(topsel_schedule *schedule, const topsel_compi
                                    const topsel_result_job *job,
                                    const topsel_late_outputs *outputs) {
     const topsel_limits *limits = schedule->limits;
+    const uint32_t group_size = topsel_group_size(limits, TOPSEL_USUAL_GROUP);
+    const uint32_t resident = limits->compute_units * TOPSEL_RESIDENT_GROUPS;
+    /* An empty batch still has a total, which the last group writes. */
     const topsel_triple_params params = {
         outputs->triple_strides,
         job->batch,
         job->params.capacity,
         job->params.max_out,
         head->params.labels,
-        topsel_ceil_div(job->batch, limits->compute_units * TOPSEL_RESIDENT_GROUPS)};
+        TOPSEL_MAX(topsel_ceil_div(job->batch, resident), 1U),
+        TOPSEL_MIN(job->batch * job->params.max_out / group_size + 1, limits->compute_units)};
     topsel_buffer counts;
     TOPSEL_TRY(
         topsel_schedule_slice(schedule, job->batch, (uint64_t)params.label_count * 4, &counts));
@@ -119,11 +123,9 @@ static topsel_status write_triples(topsel_schedule *schedule, const topsel_compi
                                      job->buffers[TOPSEL_RESULT_ITEMS],
                                      job->buffers[TOPSEL_RESULT_SIZES_OUT],
                                      counts};
-    const uint32_t group_size = topsel_group_size(limits, TOPSEL_USUAL_GROUP);
-    /* An empty batch still has a total. */
     const topsel_launch launch = {.kernel = &topsel_kernel_triples,
                                   .groups =
-                                      job->batch ? topsel_ceil_div(job->batch, params.images) : 1,
+                                      topsel_ceil_div(job->batch, params.images) + params.padders,
                                   .group_size = group_size,
                                   .local_bytes = topsel_tally_bytes(group_size),
                                   .starts_early = topsel_starts_early(schedule),

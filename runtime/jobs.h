@@ -40,8 +40,8 @@ static inline bool topsel_starts_early(const topsel_schedule *schedule) {
 
 /* Each image's candidates, in the workspace. */
 typedef struct {
-    topsel_buffer counters, records, items;
-    uint32_t batch, capacity, item_words;
+    topsel_buffer counters, records, items, keys;
+    uint32_t batch, capacity, item_words, image_keys;
 } topsel_candidates;
 
 /* TOPSEL_TASK_FILTER. */
@@ -50,6 +50,9 @@ typedef struct {
     const topsel_buffer *tensors; /* NULL while planning */
     float threshold;
     topsel_candidates candidates;
+    /* For the pass that writes the records of a ranking: its most places, and its sizes. */
+    uint32_t ranked;
+    topsel_buffer sizes;
 } topsel_filter_job;
 
 /* TOPSEL_TASK_NMS: the selection's stages, from the candidates to the caller's outputs. The
@@ -60,6 +63,9 @@ typedef struct {
     topsel_buffer buffers[TOPSEL_RESULT_BUFFERS];
     uint32_t batch;
     bool most_pass; /* the plan has no threshold to thin the candidates */
+    bool ranked;    /* they are in order already */
+    /* The workspace that the plan is to keep within, and what the candidates have taken of it. */
+    uint64_t budget, taken;
 } topsel_result_job;
 
 /* TOPSEL_TASK_IOU. */

@@ -22,6 +22,7 @@ runtime_sources = files(
   'profile.c',
   'rank_job.c',
   'schedule.c',
+  'shortlists.c',
   'stages.c',
   'status.c',
   'steps.c',

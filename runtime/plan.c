@@ -72,7 +72,7 @@ static topsel_status schedule_bounds(topsel_plan *plan, topsel_schedule *schedul
             plan->operation->name, device->id, limits->compute_units, limits->local_bytes,
             limits->local_reserve, limits->max_group, limits->capabilities);
     TOPSEL_TRY(plan->operation->schedule(schedule, plan->state, NULL));
-    plan->workspace_bytes = schedule->used ? schedule->used + TOPSEL_WORKSPACE_ALIGNMENT - 1 : 0;
+    plan->workspace_bytes = schedule->peak ? schedule->peak + TOPSEL_WORKSPACE_ALIGNMENT - 1 : 0;
     fprintf(schedule->description, "\nworkspace: %zu bytes", plan->workspace_bytes);
     const topsel_strategy *forced = schedule->forced;
     TOPSEL_REQUIRE(!forced || !plan->kernel_count || plan->choices[forced->task].strategy == forced,

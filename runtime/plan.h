@@ -32,7 +32,7 @@ typedef struct {
     topsel_function function;
 } topsel_plan_kernel;
 
-enum { TOPSEL_MAX_PLAN_KERNELS = 16 };
+enum { TOPSEL_MAX_PLAN_KERNELS = 32 };
 
 struct topsel_plan {
     topsel_context *context;

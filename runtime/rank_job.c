@@ -69,6 +69,18 @@ topsel_rank_job topsel_rank_job_of(const topsel_form *keys, int axis,
     return job;
 }
 
+/* The filler is the padding value, but for a NaN where the smallest is best. */
+void topsel_order_keys(topsel_rank_job *job, topsel_type type, bool largest) {
+    topsel_rank_params *params = &job->params;
+    const topsel_key_order order = params->order = topsel_type_order(type, largest);
+    params->pad_bits = topsel_type_worst(type, largest);
+    if (params->key_bytes > 4)
+        return;
+    const uint32_t last = (uint32_t)params->pad_bits + (order.negation && !order.flip);
+    params->filler = last * (UINT32_MAX / (UINT32_MAX >> (order.shift - 32)));
+    params->last_rank = topsel_rank32(last << (order.shift - 32), order);
+}
+
 topsel_tiling_problem topsel_rank_problem(const topsel_rank_job *job) {
     return (topsel_tiling_problem){.outer = job->params.rows / job->inner,
                                    .axis = job->params.length,

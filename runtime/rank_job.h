@@ -9,6 +9,9 @@
 topsel_rank_job topsel_rank_job_of(const topsel_form *keys, int axis,
                                    const topsel_operand operands[TOPSEL_RANK_TENSORS]);
 
+/* Gives a top-k its order and its padding. */
+void topsel_order_keys(topsel_rank_job *job, topsel_type type, bool largest);
+
 /* The job's tensor, as the planner sees it. */
 topsel_tiling_problem topsel_rank_problem(const topsel_rank_job *job);
 

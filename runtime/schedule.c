@@ -1,5 +1,6 @@
 #include "schedule.h"
 
+#include "basics.h"
 #include "tuning.h"
 
 topsel_status topsel_schedule_task(topsel_schedule *schedule, topsel_task task, const void *job) {
@@ -9,13 +10,17 @@ topsel_status topsel_schedule_task(topsel_schedule *schedule, topsel_task task, 
     return choice->strategy->schedule(schedule, job, &choice->tiling);
 }
 
+uint64_t topsel_schedule_next_slice(const topsel_schedule *schedule) {
+    return topsel_ceil_div64(schedule->used, TOPSEL_WORKSPACE_ALIGNMENT) *
+           TOPSEL_WORKSPACE_ALIGNMENT;
+}
+
 topsel_status topsel_schedule_slice(topsel_schedule *schedule, uint64_t rows, uint64_t row_bytes,
                                     topsel_buffer *slice) {
     const uint64_t room = schedule->draft
                               ? schedule->access.max_allocation - TOPSEL_WORKSPACE_ALIGNMENT
                               : schedule->workspace.size;
-    const uint64_t start =
-        topsel_ceil_div64(schedule->used, TOPSEL_WORKSPACE_ALIGNMENT) * TOPSEL_WORKSPACE_ALIGNMENT;
+    const uint64_t start = topsel_schedule_next_slice(schedule);
     uint64_t bytes;
     const bool overflows = __builtin_mul_overflow(rows, row_bytes, &bytes);
     *slice = (topsel_buffer){0};
@@ -27,6 +32,7 @@ topsel_status topsel_schedule_slice(topsel_schedule *schedule, uint64_t rows, ui
                       (double)start + (double)rows * (double)row_bytes, room);
     *slice = (topsel_buffer){schedule->workspace.handle, schedule->workspace.offset + start, bytes};
     schedule->used = start + bytes;
+    schedule->peak = TOPSEL_MAX(schedule->peak, schedule->used);
     return TOPSEL_OK;
 }
 
@@ -131,10 +137,11 @@ topsel_status topsel_schedule_zeros(topsel_schedule *schedule, uint64_t words,
                                     topsel_buffer *slice) {
     TOPSEL_TRY(topsel_schedule_slice(schedule, words, 4, slice));
     const topsel_buffer buffers[] = {*slice};
+    const uint64_t vectors = topsel_ceil_div64(words, 4);
     const uint32_t group_size =
-        topsel_group_size(schedule->limits, TOPSEL_MIN(words, (uint64_t)TOPSEL_USUAL_GROUP));
+        topsel_group_size(schedule->limits, TOPSEL_MIN(vectors, (uint64_t)TOPSEL_USUAL_GROUP));
     const topsel_launch launch = {.kernel = &topsel_kernel_clear,
-                                  .groups = topsel_ceil_div64(words, group_size),
+                                  .groups = topsel_ceil_div64(vectors, group_size),
                                   .group_size = group_size,
                                   TOPSEL_LAUNCH_ARGUMENTS(words, buffers)};
     return topsel_schedule_launch(schedule, &launch);

@@ -13,7 +13,7 @@ struct topsel_schedule {
     const topsel_plan *plan;
     const topsel_limits *limits;
     topsel_access access;
-    size_t used; /* bytes of workspace */
+    size_t used, peak; /* bytes of workspace; lowering `used` gives the later slices back */
 
     /* Planning only. */
     topsel_plan *draft;
@@ -27,8 +27,12 @@ struct topsel_schedule {
     bool begun, only_checks;
 };
 
-/* Has `job` done by the strategy that the plan chose for `task`. A plan does each task once. */
+/* Has `job` done by the strategy that the plan chose for `task`. A plan has one choice for a task.
+ */
 topsel_status topsel_schedule_task(topsel_schedule *schedule, topsel_task task, const void *job);
+
+/* Where in the workspace the next slice would start. */
+uint64_t topsel_schedule_next_slice(const topsel_schedule *schedule);
 
 /* Takes workspace for `rows` rows of `row_bytes`. */
 topsel_status topsel_schedule_slice(topsel_schedule *schedule, uint64_t rows, uint64_t row_bytes,

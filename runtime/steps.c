@@ -77,12 +77,20 @@ topsel_status topsel_rank_step(topsel_schedule *schedule, topsel_result_job *job
                     [TOPSEL_RANK_ITEMS] = job->buffers[TOPSEL_RESULT_ITEMS]},
         .inner = 1,
         .item_words = params->item_words};
-    if (keep && params->capacity > params->window.counted) {
+    if (keep && !job->ranked && params->capacity > params->window.counted) {
         /* The sort can pass over a list only if that is within one of its tiles. */
         sort.params.done_by_tile = params->window.counted =
             TOPSEL_MIN(params->window.counted,
                        topsel_most_in_hands(&sort, schedule->limits, 1, &topsel_sort_hands));
+        const size_t before = schedule->used;
         TOPSEL_TRY(topsel_schedule_task(schedule, TOPSEL_TASK_SORT, &sort));
+        schedule->used = before;
+    }
+    if (params->window.counted && topsel_cap_is_a_step(cap)) {
+        params->window.cap_grouping = cap->grouping;
+        params->window.cap = (uint32_t)TOPSEL_MIN(cap->most, INT32_MAX);
+        if (params->capacity <= params->window.counted)
+            return TOPSEL_OK;
     }
     return topsel_cap_step(schedule, job, cap, last);
 }
@@ -113,7 +121,8 @@ topsel_status topsel_cap_step(topsel_schedule *schedule, topsel_result_job *job,
 topsel_status topsel_emit_step(topsel_schedule *schedule, topsel_result_job *job) {
     topsel_result_params *params = &job->params;
     const uint32_t group_size = topsel_group_size(schedule->limits, TOPSEL_USUAL_GROUP);
-    params->workers = TOPSEL_MAX(topsel_ceil_div(params->max_out, group_size), 1U);
+    params->workers =
+        TOPSEL_MAX(topsel_ceil_div(params->max_out, group_size / TOPSEL_EMIT_SHARE), 1U);
     params->most_kept = TOPSEL_MIN(params->max_in, params->max_out);
     return topsel_launch_step(schedule, job, true,
                               (topsel_launch){.kernel = &topsel_kernel_emit,

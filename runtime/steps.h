@@ -12,7 +12,8 @@ bool topsel_prepare_step(topsel_result_job *job, const topsel_step_params *step,
 /* The most candidates of an image that the first cap lets into the stages. */
 uint32_t topsel_most_entrants(const topsel_result_job *job);
 
-/* Sorts the candidates, unless the job's window is to count them, and applies the first cap. */
+/* Sorts the candidates and applies the first cap, unless the job's window is to count them. The
+ * sort's workspace is given back. */
 topsel_status topsel_rank_step(topsel_schedule *schedule, topsel_result_job *job);
 
 /* Any launch of a prepared step but its last. */

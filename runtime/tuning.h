@@ -190,27 +190,38 @@ enum {
     TOPSEL_GATHER_IDLE_SCRAPS = 1024, /* for each compute unit, up to which a work-item has one */
 
     TOPSEL_FILTER_LEAST_TILE = 256,  /* scores */
-    TOPSEL_FILTER_USUAL_TILE = 2048, /* from which a compute unit gets more than one */
+    TOPSEL_FILTER_USUAL_TILE = 4096, /* from which a compute unit gets more than one */
     TOPSEL_FILTER_LONGEST_TILE = 65536,
     TOPSEL_FILTER_GROUPS = 4,          /* that a compute unit runs at once */
-    TOPSEL_FILTER_SHARE_PERCENT = 106, /* leaves room for rounding the tiles down */
+    TOPSEL_FILTER_SHARE_PERCENT = 112, /* leaves room for rounding the tiles down */
     TOPSEL_FILTER_FEW_CLASSES = 3,
     TOPSEL_FILTER_MAX_CELLS = 1024,
+    TOPSEL_FILTER_DENSE_CELLS = 512,       /* in a tile, where most pass */
+    TOPSEL_FILTER_PEAK_CELLS = 1500,       /* the same, where only peaks do */
+    TOPSEL_FILTER_CACHED_SCORES = 3000000, /* more than these are read past the cache */
 
+    TOPSEL_SHORTLIST_DIVISOR = 8,             /* a top-k is used if a cap keeps at most this part */
+    TOPSEL_SHORTLIST_CACHED_RECORDS = 400000, /* with more, only the best are written */
+    TOPSEL_SHORTLIST_KEYS = 8, /* for each possible candidate, the most that padding may make */
+
+    TOPSEL_EMIT_SHARE = 4,    /* work-items for each slot */
     TOPSEL_LONE_SLOTS = 2048, /* the most results that a cap's group writes and pads */
 
     TOPSEL_WINDOW_SQUARE = 400000, /* of its size, for each compute unit that an image has */
     TOPSEL_WINDOW_LEAST = 1024,
+    TOPSEL_WINDOW_STEP = 128,           /* by which one shrinks to fit the workspace */
     TOPSEL_WINDOW_WHOLE_PERCENT = 150,  /* a ranking this much longer is still one window */
     TOPSEL_WINDOW_COUNTED_PERCENT = 80, /* a list this much of one is ranked by counting */
     TOPSEL_WINDOW_PER_KEPT = 8,         /* places that windows cover for each box to be kept */
+    TOPSEL_WINDOW_FILLED_PERCENT = 75,  /* the same for each slot, behind a threshold, */
+    TOPSEL_WINDOW_MOST_IDLE = 8,        /* in at most this many windows */
     TOPSEL_WINDOW_OWN_RESULTS = 8192,   /* the most that the last window's group writes */
     TOPSEL_WINDOW_GROUP = 256,
     TOPSEL_WINDOW_GROUPS = 4, /* for each compute unit */
     TOPSEL_WINDOW_QUEUE = 2048,
     TOPSEL_WINDOW_SETTLE_SHARE = 2, /* members of a short window for each work-item */
     TOPSEL_WINDOW_TEAM = 8,
-    TOPSEL_WINDOW_LEAST_VECTORS = 2, /* of rivals, for each member */
+    TOPSEL_WINDOW_LEAST_VECTORS = 1, /* of rivals, for each member */
     TOPSEL_WINDOW_MOST_VECTORS = 32,
 
     /* The costs of NMS. */
@@ -220,7 +231,7 @@ enum {
     TOPSEL_PAIR_COST = 5,
 
     TOPSEL_NMS_BLOCK = 128,
-    TOPSEL_IOU_SIDE = 64,
+    TOPSEL_IOU_SIDE = 128, /* at most the usual group */
     TOPSEL_IOU_MIN_SIDE = 16
 };
 

@@ -152,6 +152,107 @@ static void a_sort_keeps_near_its_keys_and_values_and_serves_smaller_runs(void *
     }
 }
 
+static void assert_within_budget(int draw, const topsel_plan *plan, const topsel_tensor *tensor,
+                                 double candidates, int64_t max_out) {
+    if (is_roomy(draw))
+        assert_fine((double)topsel_plan_workspace_size(plan) <= 128 * candidates + MIB, plan,
+                    tensor, max_out);
+}
+
+static void nms_keeps_to_128_bytes_a_box_and_serves_smaller_runs(void **state) {
+    (void)state;
+    rig_start(rig, settings.seed);
+    for (int draw = 0; draw < DRAWS; ++draw) {
+        topsel_context *context = imagine(draw);
+        topsel_nms_options options;
+        topsel_nms_options_init(&options);
+        const int64_t n = draw % 2 ? 1 + rig_below(rig, 9000) : 1 + rig_size(rig, 300000);
+        const topsel_tensor boxes = options.boxes =
+            (topsel_tensor){TOPSEL_F32, 3, {1 + rig_size(rig, 300), n, 4}, NULL};
+        options.score_type = rig_chance(rig, 30) ? TOPSEL_F64 : TOPSEL_F32;
+        options.stage.rule =
+            rig_chance(rig, 70) ? TOPSEL_RULE_GREEDY : (topsel_rule)rig_below(rig, 4);
+        options.max_out = lower(n);
+        topsel_plan *plan;
+        const topsel_status status = topsel_nms_plan(context, &options, &plan);
+        assert_fine(status == TOPSEL_OK, plan, &boxes, options.max_out);
+        assert_within_budget(draw, plan, &boxes, elements(&boxes) / 4, options.max_out);
+        const topsel_buffer workspace = anywhere(2, topsel_plan_workspace_size(plan));
+        spy_enter(context);
+        for (int run = 0; run < 4; ++run) {
+            const topsel_tensor less = {TOPSEL_F32, 3, {lower(boxes.shape[0]), lower(n), 4}, NULL};
+            const int64_t max_out = lower(options.max_out);
+            const topsel_nms_args args = {sizeof args,
+                                          .boxes = tensor_data(0),
+                                          .scores = tensor_data(1),
+                                          .indices = tensor_data(3),
+                                          .batch = &less.shape[0],
+                                          .n = &less.shape[1],
+                                          .max_out = &max_out};
+            assert_fine(!topsel_nms_run(plan, &args, workspace, NULL), plan, &less, max_out);
+        }
+        spy_leave(context);
+        topsel_plan_destroy(plan);
+        topsel_context_destroy(context);
+    }
+}
+
+/* Two levels, with or without a threshold, a softmax, a stage, and a cap of any scope. */
+static void draw_pyramid(topsel_head *head, topsel_head_tensor tensors[7]) {
+    static const char *const names[] = {"scores_0", "boxes_0", "anchors_0",
+                                        "scores_1", "boxes_1", "anchors_1"};
+    const int64_t batch = 1 + rig_size(rig, 40), classes = 1 + rig_size(rig, 20);
+    const int64_t rows[] = {1 + rig_size(rig, 200000), 1 + rig_below(rig, 2000)};
+    for (int i = 0; i < COUNT(names); ++i)
+        tensors[i] = (topsel_head_tensor){
+            names[i], .tensor = {TOPSEL_F32, 3, {batch, rows[i / 3], i % 3 ? 4 : classes}, NULL}};
+    tensors[6] = (topsel_head_tensor){"image", .tensor = {TOPSEL_F32, 2, {batch, 6}, NULL}};
+    topsel_head_init(head);
+    assert_int_equal(topsel_head_preset(head, "retinanet", tensors, 7), TOPSEL_OK);
+    head->threshold = rig_chance(rig, 50) ? head->threshold : -INFINITY;
+    head->activation = (topsel_activation)rig_below(rig, 3);
+    head->mode = (topsel_mode)rig_below(rig, 2);
+    head->stage_count = rig_chance(rig, 70);
+    head->pre_nms_max = rig_chance(rig, 70) ? 1 + rig_size(rig, 10000) : TOPSEL_UNLIMITED;
+    head->pre_nms_scope = (topsel_scope)rig_below(rig, 3);
+    head->max_out = 1 + rig_size(rig, 10000);
+}
+
+static void detection_keeps_to_128_bytes_a_candidate_and_serves_smaller_runs(void **state) {
+    (void)state;
+    static topsel_head head;
+    rig_start(rig, settings.seed);
+    for (int draw = 0; draw < DRAWS; ++draw) {
+        topsel_context *context = imagine(draw);
+        topsel_head_tensor tensors[7];
+        topsel_buffer buffers[COUNT(tensors)];
+        for (int i = 0; i < COUNT(buffers); ++i)
+            buffers[i] = tensor_data(0).buffer;
+        draw_pyramid(&head, tensors);
+        const topsel_tensor *scores = &tensors[0].tensor;
+        topsel_plan *plan;
+        const topsel_status status = topsel_detect_plan(context, &head, &plan);
+        assert_fine(status == TOPSEL_OK, plan, scores, head.max_out);
+        const double all_scores = elements(scores) + elements(&tensors[3].tensor);
+        assert_within_budget(draw, plan, scores,
+                             all_scores /
+                                 (head.mode == TOPSEL_MODE_EVERY ? 1 : (double)scores->shape[2]),
+                             head.max_out);
+        const topsel_buffer workspace = anywhere(2, topsel_plan_workspace_size(plan));
+        spy_enter(context);
+        for (int run = 0; run < 4; ++run) {
+            const int64_t batch = lower(head.batch), max_out = lower(head.max_out);
+            const topsel_detect_args args = {sizeof args, .tensors = buffers,
+                                             .indices = tensor_data(1), .batch = &batch,
+                                             .max_out = &max_out};
+            assert_fine(!topsel_detect_run(plan, &args, workspace, NULL), plan, scores, max_out);
+        }
+        spy_leave(context);
+        topsel_plan_destroy(plan);
+        topsel_context_destroy(context);
+    }
+}
+
 static void a_short_run_has_a_strategy_of_its_own(void **state) {
     (void)state;
     topsel_context *context = imagine(0);
@@ -177,4 +278,6 @@ static void a_short_run_has_a_strategy_of_its_own(void **state) {
 
 TEST_GROUP(bounds, cmocka_unit_test(a_short_run_has_a_strategy_of_its_own),
            cmocka_unit_test(top_k_keeps_to_a_quarter_of_its_input_and_serves_smaller_runs),
+           cmocka_unit_test(nms_keeps_to_128_bytes_a_box_and_serves_smaller_runs),
+           cmocka_unit_test(detection_keeps_to_128_bytes_a_candidate_and_serves_smaller_runs),
            cmocka_unit_test(a_sort_keeps_near_its_keys_and_values_and_serves_smaller_runs))

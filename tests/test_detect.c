@@ -155,6 +155,55 @@ static void a_cap_keeps_exactly_the_best(void **state) {
         assert_int_equal(rig_found(c.indices, i), 25199 - i);
 }
 
+/* Three levels, of which the last is shorter than the cap. The scores often tie. */
+static void add_pyramid(const char *preset, int64_t rows, int64_t classes) {
+    static const char *const names[][3] = {{"scores_0", "boxes_0", "anchors_0"},
+                                           {"scores_1", "boxes_1", "anchors_1"},
+                                           {"scores_2", "boxes_2", "anchors_2"}};
+    for (int level = 0; level < COUNT(names); ++level) {
+        const int64_t n = level == 2 ? 3 : rows >> level;
+        rig_array *scores = add_noise(names[level][0], 0, 0, RIG_SHAPE(2, n, classes));
+        for (int64_t i = 0; i < array_count(&scores->expected); ++i)
+            rig_set(scores, i, round(rig_normal(rig) * 8) / 4);
+        add_noise(names[level][1], 0, 0.1, RIG_SHAPE(2, n, 4));
+        add_noise(names[level][2], 50, 20, RIG_SHAPE(n, 4));
+    }
+    add_noise("image", 100, 0, RIG_SHAPE(2, 6));
+    assert_check(head_case_preset(rig, &c, preset));
+    c.head.pre_nms_max = rows / 20;
+}
+
+static void a_top_k_caps_each_level_where_all_pass(void **state) {
+    (void)state;
+    add_pyramid("rpn", settings.small ? 200 : 9000, 1);
+    c.head.min_side = NULL;
+    c.head.stages[0].overlap = 1;
+    assert_check(check_head(rig, &c));
+    assert_contains(topsel_plan_describe(rig->plan), "launch topsel_join");
+    assert_found(c.count, VALUES(2.0 * (double)c.head.pre_nms_max + 3));
+}
+
+static void a_top_k_finds_fewer_candidates_than_its_cap(void **state) {
+    (void)state;
+    add_pyramid("rpn", settings.small ? 200 : 9000, 1);
+    c.head.min_side = &(float){50};
+    c.head.pre_nms_scope = TOPSEL_SCOPE_ALL;
+    assert_check(check_head(rig, &c));
+    assert_contains(topsel_plan_describe(rig->plan), "strategy topk_");
+    assert_true(rig_found(c.passed, 0) < (double)c.head.pre_nms_max);
+}
+
+static void a_short_list_is_capped_as_it_is_counted(void **state) {
+    (void)state;
+    add_pyramid("retinanet", settings.small ? 200 : 1000, 7);
+    c.head.threshold = 0.98F;
+    c.head.pre_nms_max = c.head.pre_nms_max * 5 / 2;
+    rig->switches.strategy = "nms_windows";
+    c.head.stages[0].overlap = 1;
+    assert_check(check_head(rig, &c));
+    assert_in_range(rig_found(c.passed, 0), rig_found(c.count, 0) + 1, 3 * c.head.pre_nms_max);
+}
+
 static void results_fill_an_array_of_structs_and_leave_nothing_stale(void **state) {
     (void)state;
     typedef struct {
@@ -256,6 +305,17 @@ static void every_cell_of_a_plateau_is_a_peak(void **state) {
     assert_found(c.boxes, VALUES(12, 8, 16, 12));
 }
 
+static void only_the_best_of_many_peaks_get_records(void **state) {
+    (void)state;
+    skip_if_small();
+    add_noise("heatmap", -3, 1, RIG_SHAPE(2, 40, 70, 75));
+    add_noise("size", 4, 1, RIG_SHAPE(2, 2, 70, 75));
+    assert_check(head_case_preset(rig, &c, "centernet"));
+    c.head.max_out = 300;
+    assert_check(check_head(rig, &c));
+    assert_contains(strstr(topsel_plan_describe(rig->plan), "strategy topk_"), "topsel_filter");
+}
+
 static void a_long_row_has_one_softmax_whatever_the_tiles(void **state) {
     (void)state;
     const int64_t classes = settings.small ? 300 : 50000;
@@ -290,9 +350,13 @@ TEST_GROUP(detect, head_test(apollo_decodes_as_its_formulas_say),
            head_test(six_segments_have_separate_tensors),
            head_test(yolov8_undoes_the_letterbox_and_clips),
            head_test(a_cap_keeps_exactly_the_best),
+           head_test(a_top_k_caps_each_level_where_all_pass),
+           head_test(a_top_k_finds_fewer_candidates_than_its_cap),
+           head_test(a_short_list_is_capped_as_it_is_counted),
            head_test(results_fill_an_array_of_structs_and_leave_nothing_stale),
            head_test(centerpoint_reads_grids_of_any_strides),
            head_test(every_cell_of_a_plateau_is_a_peak),
+           head_test(only_the_best_of_many_peaks_get_records),
            head_test(a_long_row_has_one_softmax_whatever_the_tiles),
            head_test(triples_of_a_large_batch_have_no_gaps),
            head_test(a_box_whose_exp_overflows_is_dropped),

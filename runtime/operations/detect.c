@@ -63,13 +63,19 @@ static topsel_status override_overlaps(const topsel_detect_args *args,
 
 static topsel_status find_results(topsel_schedule *schedule, topsel_filter_job *filter,
                                   topsel_result_job *result) {
-    filter->candidates = (topsel_candidates){
-        .batch = result->batch, .capacity = filter->head->params.capacity, .item_words = 1};
-    add_letterbox(filter->head, filter->tensors, result);
+    const topsel_compiled_head *head = filter->head;
+    filter->candidates = (topsel_candidates){.batch = result->batch,
+                                             .capacity = head->params.capacity,
+                                             .item_words = 1,
+                                             .image_keys = head->params.image_keys};
+    add_letterbox(head, filter->tensors, result);
     TOPSEL_TRY(topsel_start_candidates(schedule, &filter->candidates));
     TOPSEL_TRY(topsel_schedule_task(schedule, TOPSEL_TASK_FILTER, filter));
-    return result->batch ? topsel_finish_candidates(schedule, &filter->candidates, result)
-                         : TOPSEL_OK;
+    if (!result->batch)
+        return TOPSEL_OK;
+    if (head->shortlists)
+        TOPSEL_TRY(topsel_rank_shortlists(schedule, *filter, result));
+    return topsel_finish_candidates(schedule, &filter->candidates, result);
 }
 
 static topsel_status schedule_detect(topsel_schedule *schedule, const void *any,
@@ -89,7 +95,7 @@ static topsel_status schedule_detect(topsel_schedule *schedule, const void *any,
                                            .max_out = (uint32_t)max_out,
                                            .index_bytes = head->index_bytes},
                                 .batch = (uint32_t)batch,
-                                .most_pass = head->threshold == -INFINITY};
+                                .most_pass = topsel_most_pass(head)};
     topsel_late_outputs late;
     TOPSEL_TRY(override_overlaps(args, &result.selection));
     TOPSEL_TRY(bind_outputs(&schedule->access, args, &result));

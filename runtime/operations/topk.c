@@ -45,14 +45,6 @@ static topsel_status bind_all(topsel_access *access, const topk_state *state,
     return TOPSEL_OK;
 }
 
-/* The padding value is the worst key, but for a NaN where the smallest is best. */
-static void set_filler(topsel_rank_params *params) {
-    const topsel_key_order order = params->order;
-    const uint32_t last = (uint32_t)params->pad_bits + (order.negation && !order.flip);
-    params->filler = last * (UINT32_MAX / (UINT32_MAX >> (order.shift - 32)));
-    params->last_rank = topsel_rank32(last << (order.shift - 32), order);
-}
-
 static topsel_status schedule_topk(topsel_schedule *schedule, const void *any, const void *given) {
     const topk_state *state = any;
     const topsel_topk_options *options = &state->options;
@@ -70,10 +62,7 @@ static topsel_status schedule_topk(topsel_schedule *schedule, const void *any, c
     topsel_rank_job job = topsel_rank_job_of(&input, options->axis, operands);
     if (k == 0 || job.params.rows == 0)
         return TOPSEL_OK;
-    job.params.order = topsel_type_order(options->input.type, options->largest);
-    job.params.pad_bits = topsel_type_worst(options->input.type, options->largest);
-    if (input.element_bytes <= 4)
-        set_filler(&job.params);
+    topsel_order_keys(&job, options->input.type, options->largest);
     job.params.keep = (uint32_t)k;
     job.params.length = (uint32_t)TOPSEL_MAX(n, k);
     job.params.index_bytes = (uint32_t)topsel_type_size(options->index_type);

@@ -44,6 +44,14 @@ static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_l
     return params.arena.bytes;
 }
 
+/* Where most pass, a work-item decodes few, since it waits for each. */
+static double longest_tile(const topsel_compiled_head *head) {
+    const double cells = head->params.flags & TOPSEL_HEAD_PEAK ? TOPSEL_FILTER_PEAK_CELLS
+                                                               : TOPSEL_FILTER_DENSE_CELLS;
+    return TOPSEL_MIN(topsel_most_pass(head) ? cells * scores_per_cell(head) : INFINITY,
+                      TOPSEL_FILTER_LONGEST_TILE);
+}
+
 /* The axis is all of an image's scores. A group waits at its start and its end, so the tiles are
  * as large as lets them all run at once. */
 static topsel_tiling_problem problem(const void *any, const topsel_limits *limits) {
@@ -54,7 +62,7 @@ static topsel_tiling_problem problem(const void *any, const topsel_limits *limit
                                     TOPSEL_MIN(each_unit, TOPSEL_FILTER_USUAL_TILE));
     const double most = TOPSEL_MIN(
         TOPSEL_MAX(share * (TOPSEL_FILTER_SHARE_PERCENT / 100.0), TOPSEL_FILTER_LEAST_TILE),
-        TOPSEL_FILTER_LONGEST_TILE);
+        longest_tile(job->head));
     return (topsel_tiling_problem){.outer = job->candidates.batch,
                                    .axis = job->head->image_scores,
                                    .element_bytes = sizeof(float),
@@ -64,17 +72,19 @@ static topsel_tiling_problem problem(const void *any, const topsel_limits *limit
                                    .job = job->head};
 }
 
-static bool rows_are_adjacent(const topsel_head_segment *segment) {
-    const topsel_strides *strides = &segment->views[TOPSEL_VALUE_SCORE].strides;
+static bool rows_are_adjacent(const topsel_head_table *table, int index) {
+    const topsel_head_segment *segment = &table->segments[index];
+    const topsel_strides *strides = &table->views[index][TOPSEL_VALUE_SCORE].strides;
     return segment->classes == 1 ||
            (segment->rows > 1 && imaxabs(strides->row) < imaxabs(strides->column));
 }
 
-static topsel_score_tiles cut_segment(const topsel_head_segment *segment, bool every_class,
+static topsel_score_tiles cut_segment(const topsel_head_table *table, int index, bool every_class,
                                       tile_size size) {
+    const topsel_head_segment *segment = &table->segments[index];
     topsel_score_tiles tiles = {.all_rows = segment->rows,
                                 .all_classes = segment->classes,
-                                .rows_adjacent = rows_are_adjacent(segment)};
+                                .rows_adjacent = rows_are_adjacent(table, index)};
     if (!every_class) {
         const uint32_t fitting = size.scores / segment->classes;
         tiles.classes = segment->classes;
@@ -118,13 +128,13 @@ static void set_threshold(topsel_filter_params *params, float threshold, bool in
 
 static topsel_status launch_softmax(topsel_schedule *schedule, const topsel_filter_job *job,
                                     const topsel_head_pack *pack, int index, topsel_buffer sums) {
-    const topsel_head_segment *segment = &job->head->table.segments[index];
+    const topsel_head_table *table = &job->head->table;
     const uint32_t group_size = topsel_group_size(schedule->limits, TOPSEL_USUAL_GROUP);
     const topsel_softmax_params params = {
         (uint32_t)index, job->head->params.image_rows,
-        topsel_ceil_div(segment->rows, group_size / TOPSEL_SOFTMAX_LANES),
-        rows_are_adjacent(segment)};
-    const int tensor = pack->slot_tensors[segment->views[TOPSEL_VALUE_SCORE].slot];
+        topsel_ceil_div(table->segments[index].rows, group_size / TOPSEL_SOFTMAX_LANES),
+        rows_are_adjacent(table, index)};
+    const int tensor = pack->slot_tensors[table->views[index][TOPSEL_VALUE_SCORE].slot];
     const topsel_buffer buffers[] = {
         schedule->plan->table, job->tensors ? job->tensors[tensor] : (topsel_buffer){0}, sums};
     const topsel_launch launch = {.kernel = &topsel_kernel_softmax,
@@ -140,24 +150,29 @@ static topsel_status launch_pack(topsel_schedule *schedule, const topsel_filter_
                                  const topsel_head_pack *pack, topsel_filter_params params,
                                  tile_size size, topsel_buffer sums) {
     params.first_segment = (uint32_t)pack->first_segment;
+    params.slots = (uint32_t)pack->slot_count;
+    const uint32_t group_size = topsel_group_size(schedule->limits, TOPSEL_USUAL_GROUP);
+    const topsel_score_tiles places = {
+        topsel_ceil_div(job->ranked, group_size), job->ranked, 1, group_size, 1, true};
     for (int i = 0; i < pack->segment_count; ++i) {
-        const topsel_head_segment *segment = &job->head->table.segments[pack->first_segment + i];
-        params.tiles[i] = cut_segment(segment, params.flags & TOPSEL_HEAD_EVERY_CLASS, size);
+        params.tiles[i] = job->ranked ? places
+                                      : cut_segment(&job->head->table, pack->first_segment + i,
+                                                    params.flags & TOPSEL_HEAD_EVERY_CLASS, size);
         params.image_tiles += params.tiles[i].count;
         if (params.flags & TOPSEL_HEAD_SOFTMAX)
             TOPSEL_TRY(launch_softmax(schedule, job, pack, pack->first_segment + i, sums));
     }
     topsel_buffer buffers[] = {[0] = schedule->plan->table,
                                [TOPSEL_HEAD_SLOTS] = sums,
-                               job->candidates.counters,
+                               job->ranked ? job->sizes : job->candidates.counters,
                                job->candidates.records,
-                               job->candidates.items};
+                               job->candidates.items,
+                               job->candidates.keys};
     for (int slot = 1; job->tensors && slot < pack->slot_count; ++slot)
         buffers[slot] = job->tensors[pack->slot_tensors[slot]];
     const topsel_launch launch = {.kernel = &topsel_kernel_filter,
                                   .groups = (uint64_t)job->candidates.batch * params.image_tiles,
-                                  .group_size =
-                                      topsel_group_size(schedule->limits, TOPSEL_USUAL_GROUP),
+                                  .group_size = group_size,
                                   .local_bytes = params.arena.bytes,
                                   .starts_early = topsel_starts_early(schedule),
                                   TOPSEL_LAUNCH_ARGUMENTS(params, buffers)};
@@ -169,6 +184,15 @@ static topsel_status run(topsel_schedule *schedule, const void *any, const topse
     topsel_filter_params params = job->head->params;
     const tile_size size = size_tiles(job->head, tiling->piece, &params);
     set_threshold(&params, job->threshold, job->head->inclusive);
+    params.dense =
+        job->threshold == -INFINITY && !params.spans && !(params.flags & TOPSEL_HEAD_PEAK);
+    params.streams =
+        (uint64_t)job->candidates.batch * job->head->image_scores > TOPSEL_FILTER_CACHED_SCORES;
+    if (job->ranked) {
+        params.pass = TOPSEL_RECORDS_PASS;
+        params.dense = true;
+        params.flags &= ~(uint32_t)TOPSEL_HEAD_PEAK;
+    }
     topsel_buffer sums = {0};
     if (params.flags & TOPSEL_HEAD_SOFTMAX)
         TOPSEL_TRY(topsel_schedule_slice(schedule, job->candidates.batch,

@@ -8,16 +8,15 @@ static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_l
     return topsel_iou_bytes(piece);
 }
 
-/* The piece is the square's side. */
+/* The piece is the square's side, and each column needs a work-item. */
 static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {
-    (void)limits;
     const topsel_iou_params *params = &((const topsel_iou_job *)job)->params;
     return (topsel_tiling_problem){
         .outer = topsel_ceil_div(TOPSEL_MIN(params->n, params->m), TOPSEL_IOU_SIDE),
         .axis = TOPSEL_MAX(params->n, params->m),
         .element_bytes = sizeof(float),
         .min_piece = TOPSEL_IOU_MIN_SIDE,
-        .max_piece = TOPSEL_IOU_SIDE,
+        .max_piece = TOPSEL_MIN(limits->max_group, (uint32_t)TOPSEL_IOU_SIDE),
         .local_bytes = local_bytes};
 }
 

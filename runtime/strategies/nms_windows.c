@@ -4,9 +4,6 @@
 #include "suppress.h"
 #include "tuning.h"
 
-/* The workspace that a plan keeps within, less a margin for what later steps take. */
-enum { BYTES_PER_CANDIDATE = 128, SPARE_BYTES = 15 << 16 };
-
 static uint32_t usual_window(const topsel_result_job *job, const topsel_limits *limits) {
     const double size =
         sqrt((double)TOPSEL_WINDOW_SQUARE * limits->compute_units / TOPSEL_MAX(job->batch, 1U));
@@ -19,13 +16,29 @@ static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_l
     return topsel_least_stage_bytes(limits, piece);
 }
 
+static uint32_t window_bytes(uint32_t size, uint32_t member_vectors) {
+    return topsel_lay_window(size, size * member_vectors).bytes;
+}
+
+/* The longest that leaves the plan within its budget, beside an index of every entrant. */
+static uint32_t affordable_window(const topsel_result_job *job, uint32_t entrants) {
+    const double index =
+        (double)entrants * sizeof(topsel_shape) + (double)topsel_link_words(entrants) * 4;
+    const double left =
+        ((double)job->budget - (double)job->taken) / TOPSEL_MAX(job->batch, 1U) - index;
+    uint32_t size = TOPSEL_LONGEST_WINDOW;
+    while (size > TOPSEL_WINDOW_STEP && window_bytes(size, TOPSEL_WINDOW_LEAST_VECTORS) > left)
+        size -= TOPSEL_WINDOW_STEP;
+    return size;
+}
+
 /* The piece is the window. */
 static topsel_tiling_problem problem(const void *any, const topsel_limits *limits) {
     const topsel_result_job *job = any;
     const uint32_t entrants = topsel_most_entrants(job), usual = usual_window(job, limits);
-    const bool whole = entrants <= (uint64_t)usual * TOPSEL_WINDOW_WHOLE_PERCENT / 100;
     const uint32_t longest =
-        TOPSEL_MIN(limits->max_group * TOPSEL_WINDOW_SHARE, (uint32_t)TOPSEL_LONGEST_WINDOW);
+        TOPSEL_MIN(limits->max_group * TOPSEL_WINDOW_SHARE, affordable_window(job, entrants));
+    const bool whole = entrants <= (uint64_t)usual * TOPSEL_WINDOW_WHOLE_PERCENT / 100;
     return (topsel_tiling_problem){.outer = job->batch,
                                    .axis = entrants,
                                    .element_bytes = sizeof(topsel_shape),
@@ -47,14 +60,12 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
 static topsel_status take_window(topsel_schedule *schedule, topsel_result_job *job) {
     const uint32_t size = job->params.window.size;
     const uint64_t batch = job->batch;
-    const uint64_t limit = batch * job->params.capacity * BYTES_PER_CANDIDATE + SPARE_BYTES;
-    const uint64_t start =
-        topsel_ceil_div64(schedule->used, TOPSEL_WORKSPACE_ALIGNMENT) * TOPSEL_WORKSPACE_ALIGNMENT;
-    const uint64_t least =
-        batch * topsel_lay_window(size, size * TOPSEL_WINDOW_LEAST_VECTORS).bytes;
-    const uint64_t most = batch * topsel_lay_window(size, size * TOPSEL_WINDOW_MOST_VECTORS).bytes;
-    const uint64_t bytes = TOPSEL_MIN(TOPSEL_MAX(limit, start + least) - start, most);
-    job->params.window.vectors = (uint32_t)(bytes / batch - topsel_lay_window(size, 0).bytes) / 16;
+    const uint64_t start = topsel_schedule_next_slice(schedule);
+    const uint64_t least = batch * window_bytes(size, TOPSEL_WINDOW_LEAST_VECTORS);
+    const uint64_t most = batch * window_bytes(size, TOPSEL_WINDOW_MOST_VECTORS);
+    const uint64_t bytes = TOPSEL_MIN(TOPSEL_MAX(job->budget, start + least) - start, most);
+    job->params.window.vectors = (uint32_t)(bytes / batch - window_bytes(size, 0)) / 16;
+    job->params.window.layout = topsel_lay_window(size, job->params.window.vectors);
     return topsel_schedule_slice(schedule, 1, bytes, &job->buffers[TOPSEL_RESULT_WINDOW]);
 }
 
@@ -68,6 +79,13 @@ static topsel_status launch_bands(topsel_schedule *schedule, topsel_result_job *
     return topsel_launch_in_step(schedule, job, with_outputs, launch);
 }
 
+static const topsel_kernel *line_up_kernel(const topsel_window_params *window) {
+    if (window->base)
+        return &topsel_kernel_nms_line_up_later;
+    return window->cap_grouping.count ? &topsel_kernel_nms_line_up_capped
+                                      : &topsel_kernel_nms_line_up;
+}
+
 static topsel_status find_rivals(topsel_schedule *schedule, topsel_result_job *job, bool last) {
     const topsel_limits *limits = schedule->limits;
     topsel_window_params *window = &job->params.window;
@@ -77,7 +95,7 @@ static topsel_status find_rivals(topsel_schedule *schedule, topsel_result_job *j
     window->queue = TOPSEL_MIN((uint32_t)TOPSEL_WINDOW_QUEUE,
                                (limits->local_bytes - limits->local_reserve - facts) / 4);
     TOPSEL_TRY(launch_bands(schedule, job, last && !window->base,
-                            (topsel_launch){.kernel = &topsel_kernel_nms_line_up,
+                            (topsel_launch){.kernel = line_up_kernel(window),
                                             .group_size = group_size,
                                             .local_bytes = topsel_line_up_bytes(group_size)}));
     return launch_bands(schedule, job, false,
@@ -86,12 +104,15 @@ static topsel_status find_rivals(topsel_schedule *schedule, topsel_result_job *j
                                         .local_bytes = facts + window->queue * 4});
 }
 
-/* The places that are worth their windows' launches. */
+/* The places that are worth their windows' launches. A threshold usually leaves fewer candidates
+ * than there are slots for results. */
 static uint64_t likely_places(const topsel_result_job *job) {
     const topsel_result_params *params = &job->params;
     const uint64_t wanted = TOPSEL_MIN(params->most_kept, params->max_out);
+    const uint64_t thinned = TOPSEL_MIN(wanted * TOPSEL_WINDOW_FILLED_PERCENT / 100,
+                                        (uint64_t)params->window.size * TOPSEL_WINDOW_MOST_IDLE);
     return TOPSEL_MIN(job->most_pass ? (uint64_t)params->most_kept * TOPSEL_WINDOW_PER_KEPT
-                                     : wanted,
+                                     : thinned,
                       params->max_in);
 }
 
@@ -124,7 +145,7 @@ static topsel_status launch_stage(topsel_schedule *schedule, topsel_result_job *
 static uint32_t counted_length(const topsel_result_job *job, const topsel_limits *limits,
                                uint32_t window) {
     if (job->params.item_words > 1 || job->selection.stages[0].rule > TOPSEL_RULE_FAST ||
-        topsel_cap_is_a_step(&job->selection.first_cap))
+        job->ranked)
         return 0;
     /* Where few are likely to pass, it is worth more to have no sort launched at all. */
     const uint32_t cheap = usual_window(job, limits) * TOPSEL_WINDOW_COUNTED_PERCENT / 100;
@@ -134,15 +155,8 @@ static uint32_t counted_length(const topsel_result_job *job, const topsel_limits
 static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {
     topsel_result_job job = *(const topsel_result_job *)any;
     job.params.window.counted = counted_length(&job, schedule->limits, tiling->piece);
-    const size_t before_sort = schedule->used;
     TOPSEL_TRY(topsel_rank_step(schedule, &job));
-    /* The sort's workspace is free again, unless a cap has left its counts there. */
-    const size_t after_sort = schedule->used;
-    if (!topsel_cap_is_a_step(&job.selection.first_cap))
-        schedule->used = before_sort;
-    TOPSEL_TRY(topsel_launch_stages(schedule, &job, tiling->piece, launch_stage));
-    schedule->used = TOPSEL_MAX(schedule->used, after_sort);
-    return TOPSEL_OK;
+    return topsel_launch_stages(schedule, &job, tiling->piece, launch_stage);
 }
 
 const topsel_strategy topsel_nms_windows = {.name = "nms_windows",

@@ -38,11 +38,12 @@ topsel_launch topsel_stage_launch(topsel_result_job *job, topsel_rule rule,
                                   ? topsel_ceil_div(params->max_in, TOPSEL_WINDOW_SETTLE_SHARE)
                                   : (uint64_t)params->max_in * 4;
         launch.group_size = topsel_group_size(limits, TOPSEL_MAX(busy, params->block));
-        launch.local_bytes =
-            topsel_wave_layout(params->block, params->window.size, launch.group_size).bytes;
+        params->arena = topsel_wave_layout(params->block, params->window.size, launch.group_size);
+        launch.local_bytes = params->arena.bytes;
     } else if (rule == TOPSEL_RULE_FAST) {
         launch.kernel = &topsel_kernel_nms_fast;
-        launch.local_bytes = topsel_wave_layout(0, 0, launch.group_size).bytes;
+        params->arena = topsel_wave_layout(0, 0, launch.group_size);
+        launch.local_bytes = params->arena.bytes;
     } else {
         launch.kernel = &topsel_kernel_nms_soft;
         launch.local_bytes = topsel_soft_bytes(launch.group_size);
@@ -74,7 +75,8 @@ topsel_status topsel_launch_stages(topsel_schedule *schedule, topsel_result_job 
         params->window.size =
             stage->rule <= TOPSEL_RULE_FAST ? TOPSEL_MIN(window, params->max_in) : 0;
         TOPSEL_TRY(launch_stage(schedule, job, stage->rule, last));
-        params->window = (topsel_window_params){.vectors = params->window.vectors};
+        params->window = (topsel_window_params){.vectors = params->window.vectors,
+                                                .layout = params->window.layout};
         TOPSEL_TRY(topsel_cap_step(schedule, job, &stage->cap, i + 1 == stages));
     }
     return TOPSEL_OK;
