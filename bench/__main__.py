@@ -12,6 +12,7 @@ import topsel
 from topsel._library import c_string, context_of, lib, text
 
 from . import latency
+from .box_tables import WaitedPreset
 from .case import Case, Result, measure
 from .devices import Device, open_device
 from .ranking import Gather
@@ -57,6 +58,8 @@ def relative_target(
     result: Result, case: Case, earlier: list[Result], devices: list[Device]
 ) -> float | None:
     """The target of a case that is judged against another measurement of the same run."""
+    if isinstance(case, WaitedPreset):
+        return case.target_for(result)
     names = {device.info.id: device.info.name for device in devices}
     for other in reversed(earlier):
         if (

@@ -8,13 +8,15 @@ import numpy as np
 from topsel import _head
 from topsel._plans import Call
 
-from . import scenes
-from .boxes import Detection, Nms, Pillars, Yolo
-from .case import Case
+from . import eager_heads, scenes
+from .boxes import Detection, Nms, Pillars, RotatedIou, Yolo
+from .case import Case, Copies, Result
+from .devices import Device, Runs, wall_time
 from .preset_scenes import SCENES
 
 H100_BYTES_PER_MICROSECOND = 2.84e6
 PRESET_ALLOWANCE = 30
+WALL_SPEED_UP, WALL_ALLOWANCE = 10, 5
 
 ONNX_OPTIONS = (("max_kept", 100), ("iou_threshold", 0.5), ("score_threshold", 0.25))
 OPTIONS = {
@@ -31,11 +33,13 @@ OPTIONS = {
 @dataclass
 class Preset(Detection):
     preset: str
+    rule: str = ""
+    """A soft rule in place of the preset's own. It has neither target nor peer."""
     _names: list[str] = field(default_factory=list, init=False, repr=False)
 
     @property
     def name(self) -> str:
-        return f"preset {self.preset}"
+        return f"preset {self.preset}" + f", {self.rule}" * bool(self.rule)
 
     def make_inputs(self) -> list[Any]:
         """Also sets the target, which depends on the size of the scores."""
@@ -47,12 +51,47 @@ class Preset(Detection):
         ]
         stems = [_head.without_number(name) for name in tensors]
         size = sum(x.nbytes for x, stem in zip(inputs, stems, strict=True) if stem == stems[0])
-        self.target = 1 + size / H100_BYTES_PER_MICROSECOND + PRESET_ALLOWANCE
+        self.target = (
+            None if self.rule else 1 + size / H100_BYTES_PER_MICROSECOND + PRESET_ALLOWANCE
+        )
         return inputs
 
     def plan(self, context: Any, layouts: list[Any]) -> Call:
-        options = OPTIONS.get(self.preset, ())
+        options = OPTIONS.get(self.preset, ()) + (("rule", self.rule),) * bool(self.rule)
         return _head.detect(context, layouts, self._names, self.preset, options)
+
+    def with_torchvision(self, *tensors: Any) -> Any:
+        return eager_heads.HEADS[self.preset](*(tensor[0] for tensor in tensors))
+
+    @property
+    def has_peer(self) -> bool:
+        return not self.rule
+
+
+@dataclass
+class WaitedPreset(Preset):
+    """By the wall clock, from the C call until its results are ready. The floor is the same for a
+    kernel with nothing to do."""
+
+    @property
+    def name(self) -> str:
+        return f"{super().name}, wall"
+
+    def make_inputs(self) -> list[Any]:
+        inputs = super().make_inputs()
+        self.target = None
+        return inputs
+
+    def time(self, device: Device, runs: Runs) -> float:
+        return wall_time(runs, device.wait)
+
+    def time_floor(self, device: Device, copies: Copies) -> float:
+        return self.time(device, device.floor_runs([copy[0] for copy in copies], 0, None))
+
+    @staticmethod
+    def target_for(result: Result) -> float:
+        peers = (time / WALL_SPEED_UP for time in result.peers.values())
+        return max([result.floor + WALL_ALLOWANCE, *peers])
 
 
 @dataclass
@@ -88,6 +127,15 @@ class WorstNms(Nms):
 
 def presets() -> Iterator[Case]:
     yield from (Preset(preset) for preset in SCENES)
+    yield from (Preset("yolov8", rule) for rule in ("soft_linear", "soft_gaussian"))
+
+
+def waited_presets() -> Iterator[Case]:
+    yield from (WaitedPreset(preset) for preset in SCENES)
+
+
+def iou_matrices() -> Iterator[Case]:
+    yield from (RotatedIou(n, objects) for n, objects in ((200, 40), (1000, 40), (4096, 100)))
 
 
 def worst_cases() -> Iterator[Case]:

@@ -1,4 +1,4 @@
-"""Cases of NMS and of whole detection plans."""
+"""Cases of NMS, of whole detection plans and of the IoU matrix."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -9,10 +9,10 @@ import numpy as np
 from topsel import _calls, _head
 from topsel._plans import Call
 
-from . import oracle, scenes
+from . import eager_heads, oracle, scenes
 from .case import Case, Copies
 from .devices import Device
-from .torch_peers import time_torch, torch, torchvision, where
+from .torch_peers import time_torch, torchvision, where
 
 
 @dataclass
@@ -22,6 +22,14 @@ class BoxCase(Case):
     @abstractmethod
     def expect(self, options: Any, inputs: list[Any], like: list[Any]) -> list[Any]: ...
 
+    @abstractmethod
+    def with_torchvision(self, *tensors: Any) -> Any:
+        """The same steps in eager PyTorch."""
+
+    @property
+    def has_peer(self) -> bool:
+        return True
+
     def verify(self, call: Call, inputs: list[Any], outputs: list[Any]) -> bool:
         self._expected = self._expected or self.expect(call.options, inputs, outputs)
         return all(a.tobytes() == b.tobytes() for a, b in zip(self._expected, outputs, strict=True))
@@ -29,10 +37,8 @@ class BoxCase(Case):
     def time_peers(
         self, device: Device, inputs: list[Any], copies: Copies
     ) -> Iterator[tuple[str, float]]:
-        """A case may have `with_torchvision`: the same steps in eager PyTorch."""
-        steps = getattr(self, "with_torchvision", None)
-        if steps and torchvision and (place := where(device)):
-            yield time_torch("torchvision", steps, inputs, place, synchronises=True)
+        if self.has_peer and torchvision and (place := where(device)):
+            yield time_torch("torchvision", self.with_torchvision, inputs, place, synchronises=True)
 
 
 @dataclass
@@ -69,11 +75,9 @@ class Nms(BoxCase):
             *tensors, 0.5
         )
 
-    def time_peers(
-        self, device: Device, inputs: list[Any], copies: Copies
-    ) -> Iterator[tuple[str, float]]:
-        if not self.rotated:
-            yield from super().time_peers(device, inputs, copies)
+    @property
+    def has_peer(self) -> bool:
+        return not self.rotated
 
 
 @dataclass
@@ -103,15 +107,7 @@ class Yolo(Detection):
         return _head.detect(context, layouts, ["output"], "yolov8", (("iou_threshold", 0.5),))
 
     def with_torchvision(self, *tensors: Any) -> Any:
-        results = []
-        for output in tensors[0]:
-            scores, labels = output[4:].max(0)
-            rows = (scores > 0.25).nonzero()[:, 0]
-            boxes = torchvision.ops.box_convert(output[:4, rows].T, "cxcywh", "xyxy")
-            results.append(
-                boxes[torchvision.ops.batched_nms(boxes, scores[rows], labels[rows], 0.5)[:300]]
-            )
-        return results
+        return [eager_heads.yolov8(output, overlap=0.5) for output in tensors[0]]
 
 
 @dataclass
@@ -136,14 +132,41 @@ class Pillars(Detection):
         return _head.detect(context, layouts, names, "pointpillars-apollo", options)
 
     def with_torchvision(self, *tensors: Any) -> Any:
-        best = tensors[0].amax(1)
-        rows = (best.sigmoid() > self.threshold).nonzero()[:, 0]
-        t, directions, anchors = (tensor[rows] for tensor in tensors[1:])
-        centres = t[:, :2] * anchors[:, 3:5].norm(dim=1, keepdim=True) + anchors[:, :2]
-        sizes = t[:, 3:6].exp() * anchors[:, 3:6]
-        yaws = t[:, 6:] + anchors[:, 6:] + torch.pi * (directions[:, 1:] <= directions[:, :1])
-        reach = (sizes[:, :2] * yaws.cos().abs() + sizes[:, :2].flip(1) * yaws.sin().abs()) / 2
-        kept = torchvision.ops.nms(
-            torch.cat([centres - reach, centres + reach], 1), best[rows].sigmoid(), 0.5
-        )
-        return torch.cat([centres, sizes, yaws], 1)[kept[:4096]]
+        return eager_heads.apollo(*tensors)
+
+    @property
+    def has_peer(self) -> bool:
+        """torchvision's matrix of all the anchors would not fit in memory."""
+        return self.threshold == 0.5
+
+
+@dataclass
+class RotatedIou(Case):
+    n: int
+    objects: int
+
+    @property
+    def name(self) -> str:
+        return f"rotated IoU {self.n} x {self.n}, {self.objects} objects"
+
+    def make_inputs(self) -> list[Any]:
+        boxes = scenes.lidar_boxes(np.random.default_rng(self.seed), 2 * self.n, self.objects)[0]
+        return [boxes[: self.n], boxes[self.n :]]
+
+    def plan(self, context: Any, layouts: list[Any]) -> Call:
+        return _calls.iou(context, layouts)
+
+    def verify(self, call: Call, inputs: list[Any], outputs: list[Any]) -> bool:
+        """Some hundred rows, since the oracle is slow."""
+        rows = slice(None, None, self.n // 100 | 1)
+        return np.array_equal(oracle.expected_iou(inputs[0][rows], inputs[1]), outputs[0][rows])
+
+    def time_floor(self, device: Device, copies: Copies) -> float:
+        """A copy that moves as many bytes as the matrix has."""
+        size = 2 * self.n**2
+        return device.floor([device.scratch(size) for _ in copies], size, copy=True)
+
+    def time_peers(
+        self, device: Device, inputs: list[Any], copies: Copies
+    ) -> Iterator[tuple[str, float]]:
+        return iter(())

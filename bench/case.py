@@ -9,7 +9,7 @@ from topsel._library import lib, text
 from topsel._owned import Owned
 from topsel._plans import Call
 
-from .devices import COPIES, Device
+from .devices import COPIES, Device, Runs
 
 Copies = list[list[Owned]]
 """The inputs, once for each copy."""
@@ -69,6 +69,9 @@ class Case(ABC):
         self, device: Device, inputs: list[Any], copies: Copies
     ) -> Iterator[tuple[str, float]]: ...
 
+    def time(self, device: Device, runs: Runs) -> float:
+        return device.time(runs)
+
     def time_floor(self, device: Device, copies: Copies) -> float:
         return device.floor([copy[0] for copy in copies], copies[0][0].layout.span, copy=False)
 
@@ -96,7 +99,7 @@ def measure(
             table,
             case.name,
             device.info.id,
-            device.time(runs),
+            case.time(device, runs),
             case.time_floor(device, copies),
             dict(case.time_peers(device, inputs, copies)) if with_peers else {},
             case.target if device.is_cuda and "H100" in device.info.name else None,

@@ -81,11 +81,14 @@ class Device(ABC):
     def time(self, runs: Runs) -> float:
         """Microseconds for one run."""
 
-    def floor(self, sources: Sequence[Owned], size: int, copy: bool) -> float:
-        """The time of a plain kernel that reads, or copies, the first bytes of a buffer."""
-        target = self.scratch(size) if copy else None
+    def floor_runs(self, sources: Sequence[Owned], size: int, target: Owned | None) -> Runs:
+        """A plain kernel that reads the first bytes of a buffer, and copies them to any target."""
         rest = pointer(target), ctypes.c_size_t(size), self.info.compute_units, not self.info.is_gpu
-        return self.time([partial(self.native.bench_floor, pointer(s), *rest) for s in sources])
+        return [partial(self.native.bench_floor, pointer(s), *rest) for s in sources]
+
+    def floor(self, sources: Sequence[Owned], size: int, copy: bool) -> float:
+        target = self.scratch(size) if copy else None
+        return self.time(self.floor_runs(sources, size, target))
 
     def bind(self, call: Call, inputs: Sequence[Owned]) -> tuple[Callable[[], Any], list[Owned]]:
         """Runs the call once. Returns the bare C call that repeats it, and its outputs."""

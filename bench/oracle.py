@@ -54,3 +54,9 @@ def expected_detections(head: Any, tensors: list[Any], like: list[Any]) -> list[
     outputs = pointers(*results[:6], *extras, next(late, None), next(late, None))
     native("oracle").oracle_detect(address(head), buffers, outputs)
     return results
+
+
+def expected_iou(a: Any, b: Any) -> Any:
+    matrix = np.empty((len(a), len(b)), np.float32)
+    native("oracle").oracle_iou(*pointers(a, b, matrix))
+    return matrix

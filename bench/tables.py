@@ -7,7 +7,7 @@ from math import exp, log
 
 import numpy as np
 
-from .box_tables import fresh_detection, presets, worst_cases
+from .box_tables import fresh_detection, iou_matrices, presets, waited_presets, worst_cases
 from .boxes import Nms, Pillars, Yolo
 from .case import Case
 from .keys import DTYPES, PATTERNS
@@ -139,6 +139,8 @@ TABLES: dict[str, Callable[[], Iterator[Case]]] = {
     "loose": loose_plans,
     "gather": gathers,
     "presets": presets,
+    "wall": waited_presets,
+    "iou": iou_matrices,
     "worst": worst_cases,
 }
 FRESH: dict[str, Callable[[np.random.Generator, int], Case]] = {

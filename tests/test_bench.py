@@ -6,8 +6,11 @@ import sys
 
 import numpy as np
 import pytest
+import topsel
 
+from bench.box_tables import Preset
 from bench.case import Result
+from bench.preset_scenes import SCENES
 from bench.ranking import Sort, TopK
 from bench.report import table
 
@@ -40,3 +43,15 @@ def test_the_topk_check_knows_the_order_of_ties(indices, right):
 def test_the_sort_check_knows_stability(order, right):
     keys = np.array([[5, 9, 5]], "f4")
     assert Sort((1, 3)).verify(None, [keys], [keys[:, order], np.array([order])]) == right
+
+
+@pytest.mark.parametrize("preset", ["yolov8", "faster-rcnn", "rtdetr"])
+def test_an_eager_peer_finds_the_same_boxes(preset):
+    torch = pytest.importorskip("torch")
+    case = Preset(preset)
+    inputs = case.make_inputs()
+    names = SCENES[preset](np.random.default_rng(0))
+    found = topsel.Detector(preset)(**dict(zip(names, inputs, strict=True)))
+    boxes, scores, _ = case.with_torchvision(*map(torch.from_numpy, inputs))
+    assert len(scores) == found.count[0]
+    np.testing.assert_allclose(boxes, found.boxes[0, : len(scores)], rtol=1e-4, atol=1e-3)
