@@ -64,7 +64,7 @@ uint32_t topsel_seat_hands(topsel_rank_job *job, const topsel_limits *limits, ui
 }
 
 double topsel_hands_cost(const topsel_rank_job *job, double count, double keep) {
-    const double slots = topsel_ceil_pow2(TOPSEL_MAX((uint32_t)count, (uint32_t)TOPSEL_VECTOR));
+    const double slots = exp2(ceil(log2(fmax(floor(count), TOPSEL_VECTOR))));
     const double width = 1 + (job->item_words - 1) * (TOPSEL_WIDE_PERCENT / 100.0);
     /* Keys this narrow tie often, which takes another round. */
     const double ties =
