@@ -16,7 +16,8 @@ import topsel
 from .boxes import Nms, Pillars, Yolo
 from .case import Case, Result
 from .devices import Device, open_device
-from .ranking import Sort, TopK
+from .ranking import TopK
+from .sorting import Sort
 from .torch_peers import torch
 
 DETECTOR = topsel.Detector("yolov8", iou_threshold=0.5)

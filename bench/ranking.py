@@ -1,4 +1,4 @@
-"""Cases of top-k, sort and gather."""
+"""Cases of top-k and gather."""
 
 import ctypes
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ from topsel._owned import Owned
 from topsel._plans import Call
 
 from .case import Case, Copies
-from .devices import Device, pointer, succeed, wall_time
+from .devices import Device, pointer, succeed
 from .keys import comparable, describe, make_keys
 from .torch_peers import time_torch, where
 
@@ -25,6 +25,15 @@ def with_scratch(device: Device, function: Any, *arguments: Any) -> Callable[[],
     succeed(function(None, ctypes.byref(size), *plain))
     scratch = device.scratch(size.value)
     return lambda: function(pointer(scratch), ctypes.byref(size), *plain)
+
+
+def upload_keys(device: Device, inputs: list[Any], pattern: str) -> list[Owned]:
+    """Unaligned keys follow one more, which the call's offset must pass over."""
+    keys, *rest = inputs
+    flat = keys.ravel()
+    uploaded = device.upload(np.concatenate([flat[:1], flat]) if pattern == "unaligned" else keys)
+    uploaded.layout = uploaded.layout.like(keys.shape)
+    return [uploaded, *map(device.upload, rest)]
 
 
 def falls(values: Any, indices: Any) -> bool:
@@ -56,11 +65,7 @@ class TopK(Case):
         return [make_keys(self.shape, self.dtype, self.pattern, self.seed, self.axis)]
 
     def upload(self, device: Device, inputs: list[Any]) -> list[Owned]:
-        if self.pattern != "unaligned":
-            return super().upload(device, inputs)
-        padded = device.upload(np.concatenate([inputs[0].ravel()[:1], inputs[0].ravel()]))
-        padded.layout = padded.layout.like(self.shape)
-        return [padded]
+        return upload_keys(device, inputs, self.pattern)
 
     def plan(self, context: Any, layouts: list[Any]) -> Call:
         call = _calls.topk(
@@ -108,64 +113,6 @@ class TopK(Case):
             yield (
                 "CUB",
                 device.time([topk(keys, *outputs, inputs[0].size, k) for (keys,) in copies]),
-            )
-
-
-@dataclass
-class Sort(Case):
-    """Each key carries its position as a 32-bit value."""
-
-    shape: tuple[int, int]
-    dtype: str = "float32"
-    pattern: str = "normal"
-
-    @property
-    def name(self) -> str:
-        return f"sort {describe(self.shape, self.dtype, self.pattern)}"
-
-    def make_inputs(self) -> list[Any]:
-        positions = np.tile(np.arange(self.shape[1], dtype=np.int32), (self.shape[0], 1))
-        return [make_keys(self.shape, self.dtype, self.pattern, self.seed), positions]
-
-    def plan(self, context: Any, layouts: list[Any]) -> Call:
-        return _calls.sort(context, [*layouts, None], -1, False)
-
-    def verify(self, call: Call, inputs: list[Any], outputs: list[Any]) -> bool:
-        keys, ordered, positions = comparable(inputs[0]), comparable(outputs[0]), outputs[1]
-        found = np.take_along_axis(keys, positions, -1)
-        return np.array_equal(found, ordered) and falls(ordered[:, ::-1], -positions[:, ::-1])
-
-    def time_floor(self, device: Device, copies: Copies) -> float:
-        sources = [[copy[i] for copy in copies] for i in range(2)]
-        return sum(device.floor(each, each[0].layout.span, copy=True) for each in sources)
-
-    def time_peers(
-        self, device: Device, inputs: list[Any], copies: Copies
-    ) -> Iterator[tuple[str, float]]:
-        if place := where(device):
-            yield time_torch("torch", lambda x: x.sort(stable=True), inputs[:1], place)
-        (rows, n), count = self.shape, inputs[0].size
-        ordered, moved = (device.scratch(array.nbytes) for array in inputs)
-        if device.is_cuda and self.dtype in ("float32", "uint64"):
-            offsets = device.upload(np.arange(rows + 1, dtype=np.int32) * n)
-            for method in (0,) if rows == 1 else (1, 2):
-                sort = partial(with_scratch, device, partial(device.native.bench_cub_sort, method))
-                rest = count, rows, offsets
-                runs = [
-                    sort(inputs[0].itemsize, keys, ordered, values, moved, *rest)
-                    for keys, values in copies
-                ]
-                yield (
-                    ("CUB wall", wall_time(runs, device.wait))
-                    if method == 2
-                    else ("CUB", device.time(runs))
-                )
-        if hasattr(device.native, "bench_boost_sort") and (rows, self.dtype) == (1, "float32"):
-            boost = device.native.bench_boost_sort
-            ends = pointer(ordered), pointer(moved), ctypes.c_size_t(count)
-            yield (
-                "Boost.Compute",
-                device.time([partial(boost, *map(pointer, copy), *ends) for copy in copies]),
             )
 
 

@@ -11,7 +11,8 @@ from .box_tables import fresh_detection, iou_matrices, presets, waited_presets, 
 from .boxes import Nms, Pillars, Yolo
 from .case import Case
 from .keys import DTYPES, PATTERNS
-from .ranking import Gather, Sort, TopK
+from .ranking import Gather, TopK
+from .sorting import Sort
 
 # rows, n, k, dtype, then the targets for sorted and for unsorted results
 LAST_AXIS = [
@@ -88,6 +89,13 @@ def awkward_keys() -> Iterator[Case]:
         yield from (replace(usual, pattern=pattern, baseline=usual) for pattern in PATTERNS)
 
 
+def awkward_sorts() -> Iterator[Case]:
+    for shape in (1, 4096), (1, 2**20), (1, 2**24), (4096, 1024), (64, 16384):
+        usual = Sort(shape)
+        yield usual
+        yield from (replace(usual, pattern=pattern, baseline=usual) for pattern in PATTERNS)
+
+
 def loose_plans() -> Iterator[Case]:
     """Runs at a tenth of their plans' rows, or of their length."""
     sizes = [(64, 6144, 768), (1, 131072, 50), (1, 2**20, 1000), (64, 16384, 100), (4096, 1024, 32)]
@@ -121,7 +129,11 @@ def fresh_topk(rng: np.random.Generator, most: int) -> Case:
 
 
 def fresh_sort(rng: np.random.Generator, most: int) -> Case:
-    return Sort(fresh_shape(rng, most), str(rng.choice(DTYPES)))
+    rows, n = fresh_shape(rng, most)
+    dtype = str(rng.choice(DTYPES)) if rng.random() < 0.7 else "float32"
+    if rows > 2 and rng.random() < 0.4:
+        return Sort((1, rows * n), dtype, segments=rows, lopsided=rng.random() < 0.5)
+    return Sort((rows, n), dtype)
 
 
 def fresh_nms(rng: np.random.Generator, most: int) -> Case:
@@ -136,6 +148,7 @@ TABLES: dict[str, Callable[[], Iterator[Case]]] = {
     "D": suppressions,
     "E": detections,
     "keys": awkward_keys,
+    "sort-keys": awkward_sorts,
     "loose": loose_plans,
     "gather": gathers,
     "presets": presets,

@@ -4,7 +4,7 @@
 #define TOPSEL_BUCKET_H
 
 #include "splitters.h"
-#include "stage.h"
+#include "stage_in.h"
 
 typedef struct {
     TOPSEL_LOCAL uint32_t *starts; /* the number of each share's first element, and the size */

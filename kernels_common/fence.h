@@ -3,7 +3,7 @@
 #define TOPSEL_FENCE_H
 
 #include "splitters.h"
-#include "stage.h"
+#include "stage_in.h"
 
 /* The splitters of a tile's segments, as that tile sees them. An element is past one if its rank is
  * above that rank, or equal while its slot is at least that slot. Most lie outside the tile, and

@@ -6,6 +6,7 @@
 #define TOPSEL_PACKS_KEYS false
 #include "bucket.h"
 #include "line_sort.h"
+#include "stage_out.h"
 
 /* Elements before `segment` are below it, and those after it are not. */
 typedef struct {

@@ -1,6 +1,7 @@
 /* Splits each tile of a row stably into bins. */
 #define TOPSEL_PACKS_KEYS true
 #include "fence.h"
+#include "stage_out.h"
 
 /* A row's tallies are tile by tile within each bin, and then the bin's total. */
 TOPSEL_FUNC TOPSEL_GLOBAL uint32_t *topsel_tallies_of(const topsel_rank_params *params,

@@ -11,8 +11,9 @@ import topsel
 from bench.box_tables import Preset
 from bench.case import Result
 from bench.preset_scenes import SCENES
-from bench.ranking import Sort, TopK
+from bench.ranking import TopK
 from bench.report import table
+from bench.sorting import Sort
 
 
 def test_fresh_cases_and_a_detection_are_checked_and_timed(tmp_path):
@@ -43,6 +44,14 @@ def test_the_topk_check_knows_the_order_of_ties(indices, right):
 def test_the_sort_check_knows_stability(order, right):
     keys = np.array([[5, 9, 5]], "f4")
     assert Sort((1, 3)).verify(None, [keys], [keys[:, order], np.array([order])]) == right
+
+
+def test_the_sort_check_keeps_keys_in_their_segments():
+    case = Sort((1, 60), segments=6, lopsided=True)
+    keys = case.make_inputs()[0]
+    within, across = np.lexsort((keys[0], case.segment_of_each())), keys[0].argsort()
+    assert case.verify(None, [keys], [keys[:, within], within[None]])
+    assert not case.verify(None, [keys], [keys[:, across], across[None]])
 
 
 @pytest.mark.parametrize("preset", ["yolov8", "faster-rcnn", "rtdetr"])

@@ -18,21 +18,22 @@ int run_devices(int argc, char **argv) {
         const bool shuffle = device->capabilities & TOPSEL_CAPABILITY_SHUFFLE;
         const bool divide = device->capabilities & TOPSEL_CAPABILITY_EXACT_DIVIDE;
         const bool early = device->capabilities & TOPSEL_CAPABILITY_EARLY_START;
+        const bool serial = device->capabilities & TOPSEL_CAPABILITY_SERIAL;
         json_array_append_new(
-            list, json_pack("{ss ss sb sb sI sI sI sI s{sb sb sb}}", "id", device->id, "name",
+            list, json_pack("{ss ss sb sb sI sI sI sI s{sb sb sb sb}}", "id", device->id, "name",
                             device->name, "default", is_default, "gpu", device->is_gpu,
                             "compute_units", (json_int_t)device->compute_units, "local_memory",
                             (json_int_t)device->local_memory, "max_group_size",
                             (json_int_t)device->max_group_size, "max_allocation",
                             (json_int_t)device->max_allocation, "capabilities", "shuffle", shuffle,
-                            "exact_divide", divide, "early_start", early));
+                            "exact_divide", divide, "early_start", early, "serial", serial));
         if (!json_wanted)
             printf("%c %-10s%s\n            %s, %u compute units, %" PRIu64
-                   " KiB local, groups up to %u%s%s%s\n",
+                   " KiB local, groups up to %u%s%s%s%s\n",
                    is_default ? '*' : ' ', device->id, device->name, device->is_gpu ? "GPU" : "CPU",
                    device->compute_units, device->local_memory / 1024, device->max_group_size,
                    shuffle ? ", shuffles" : "", divide ? ", exact division" : "",
-                   early ? ", early starts" : "");
+                   early ? ", early starts" : "", serial ? ", serial work-items" : "");
     }
     finish_json(list);
     topsel_context_destroy(context);

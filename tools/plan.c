@@ -15,7 +15,8 @@ static const char usage[] =
     "  --local-memory BYTES   such as 16K (32K)\n"
     "  --compute-units N      (16)\n"
     "  --group-size N         (256)\n"
-    "  --capabilities BITS    1 for shuffles, 2 for exact division, 4 for early starts (0)\n";
+    "  --capabilities BITS    1 for shuffles, 2 for exact division, 4 for early starts, 8 for\n"
+    "                         serial work-items (0)\n";
 
 /* The options that take a number come first, and their codes are their places. */
 enum {

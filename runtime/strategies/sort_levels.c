@@ -1,5 +1,6 @@
 #include "sort_levels.h"
 
+#include "relay.h"
 #include "tuning.h"
 
 /* A group of 64 finds both ends of this many parts, and the least piece holds four of each. */
@@ -50,6 +51,27 @@ topsel_sort_levels topsel_levels_for(const topsel_rank_job *job, const topsel_li
             TOPSEL_MAX((uint32_t)TOPSEL_MAX(even, needed), least_step(capacity)) | 1, widest);
     }
     return levels;
+}
+
+uint32_t topsel_sort_workers(const topsel_rank_job *job, const topsel_limits *limits,
+                             uint32_t tiles) {
+    const uint64_t speculative = topsel_ceil_div64(
+        (uint64_t)limits->compute_units * TOPSEL_SPECULATIVE_GROUPS, job->params.rows);
+    return job->params.counted ? (uint32_t)TOPSEL_MIN(tiles, speculative) : tiles;
+}
+
+topsel_status topsel_sort_tiles(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,
+                                uint32_t tile) {
+    job->params.workers =
+        topsel_sort_workers(job, schedule->limits, topsel_ceil_div(job->params.length, tile));
+    const uint32_t bytes = topsel_seat_hands(job, schedule->limits, job->params.counted ? 0 : chunk,
+                                             tile, 1, &topsel_sort_hands);
+    job->starts_early = false;
+    TOPSEL_TRY(topsel_rank_launch(schedule, job, &topsel_kernel_sort_tiles, 0, bytes));
+    topsel_read_back(job);
+    job->params.run = tile;
+    job->params.done_by_tile = job->params.thinning > 1 ? job->params.done_by_tile : tile;
+    return TOPSEL_OK;
 }
 
 /* A cut strays by up to a step in each run, so a bucket's size has this deviation for each step. */

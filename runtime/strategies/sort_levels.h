@@ -1,4 +1,4 @@
-/* The shape of a merge sort: how long its tiles are, and how its merges divide into buckets. */
+/* The levels of a merge sort: its tiles, and how its merges divide into buckets. */
 #ifndef TOPSEL_SORT_LEVELS_H
 #define TOPSEL_SORT_LEVELS_H
 
@@ -20,6 +20,10 @@ topsel_sort_levels topsel_levels_for(const topsel_rank_job *job, const topsel_li
 
 /* Sets all that a merge of the job's runs is told, and returns the capacity of its groups. */
 uint32_t topsel_size_merge(topsel_rank_job *job, const topsel_limits *limits, uint32_t ways);
+
+/* Groups for each row, out of those that could be busy. */
+uint32_t topsel_sort_workers(const topsel_rank_job *job, const topsel_limits *limits,
+                             uint32_t tiles);
 
 /* Sorts each stretch of `tile` in the job's rows, and has the job read those runs. */
 topsel_status topsel_sort_tiles(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,

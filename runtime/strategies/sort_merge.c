@@ -6,26 +6,6 @@
 /* Where a level leaves its rows: the job's outputs, or a twin of the job with others. */
 typedef const topsel_rank_job *target;
 
-/* Groups for each row, out of those that could be busy. */
-static uint32_t workers(const topsel_rank_job *job, const topsel_limits *limits, uint32_t tiles) {
-    const uint64_t speculative = topsel_ceil_div64(
-        (uint64_t)limits->compute_units * TOPSEL_SPECULATIVE_GROUPS, job->params.rows);
-    return job->params.counted ? (uint32_t)TOPSEL_MIN(tiles, speculative) : tiles;
-}
-
-topsel_status topsel_sort_tiles(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,
-                                uint32_t tile) {
-    job->params.workers = workers(job, schedule->limits, topsel_ceil_div(job->params.length, tile));
-    const uint32_t bytes = topsel_seat_hands(job, schedule->limits, job->params.counted ? 0 : chunk,
-                                             tile, 1, &topsel_sort_hands);
-    job->starts_early = false;
-    TOPSEL_TRY(topsel_rank_launch(schedule, job, &topsel_kernel_sort_tiles, 0, bytes));
-    topsel_read_back(job);
-    job->params.run = tile;
-    job->params.done_by_tile = job->params.thinning > 1 ? job->params.done_by_tile : tile;
-    return TOPSEL_OK;
-}
-
 /* Where groups would otherwise take turns at waiting for their searches. */
 static topsel_status find_cuts(topsel_schedule *schedule, topsel_rank_job *job,
                                topsel_buffer scratch) {
@@ -96,7 +76,7 @@ static topsel_status sort_levels(topsel_schedule *schedule, topsel_rank_job job,
                                 (topsel_sort_levels){levels.tile, level - 1, levels.ways, false},
                                 &rest));
         TOPSEL_TRY(find_cuts(schedule, &job, rest));
-        job.params.workers = workers(&job, schedule->limits, job.params.buckets);
+        job.params.workers = topsel_sort_workers(&job, schedule->limits, job.params.buckets);
         const uint32_t bytes = topsel_seat_hands(&job, schedule->limits, 0, capacity,
                                                  2 * job.params.ways, &topsel_sort_hands);
         TOPSEL_TRY(topsel_rank_launch(schedule, &job, &topsel_kernel_sort_merge, 0, bytes));
