@@ -4,11 +4,16 @@
 
 enum {
     FIXED_BYTES = TOPSEL_SPLIT_FACTS_BYTES + TOPSEL_SLICE_BOUNDS_BYTES,
-    PADDING_BYTES = 112 + 128 * 4
+    /* The counters come last, and their memory also has a fence's spare posts or a bucket's heads. */
+    TAIL_BYTES = 256,
+    /* What rounding up the arena's parts may add. */
+    PADDING_BYTES = 7 * 16 + 128 * (8 + 4)
 };
 
-/* Keys are read 128 at a time, even past the last. */
-enum { OVERREAD_BYTES = 128 * 8 };
+/* Keys and the line are read a wave's fours at a time, even past the last. */
+static uint32_t whole_fours(uint32_t elements) {
+    return topsel_ceil_div(elements, 128) * 128;
+}
 
 static uint32_t rank_bytes(const topsel_rank_job *job) {
     return 4 * job->item_words;
@@ -47,7 +52,7 @@ uint32_t topsel_widest_line_group(const topsel_rank_job *job, const topsel_limit
 
 /* What the arenas leave for elements, counters and their kernel's own use. */
 static uint32_t free_bytes(const topsel_limits *limits, uint32_t local_bytes, uint32_t group_size) {
-    return less(local_bytes, limits->local_reserve + FIXED_BYTES + PADDING_BYTES + OVERREAD_BYTES +
+    return less(local_bytes, limits->local_reserve + FIXED_BYTES + PADDING_BYTES + TAIL_BYTES +
                                  topsel_scan_bytes(group_size));
 }
 
@@ -104,7 +109,7 @@ static uint32_t begin_arena(topsel_rank_job *job, uint32_t group_size, uint32_t 
     uint32_t end = FIXED_BYTES;
     arena->scan = topsel_arena_take(&end, topsel_scan_bytes(group_size));
     arena->own = topsel_arena_take(&end, own_bytes);
-    arena->keys = topsel_arena_take(&end, elements * rank_bytes(job));
+    arena->keys = topsel_arena_take(&end, whole_fours(elements) * rank_bytes(job));
     return end;
 }
 
@@ -115,7 +120,7 @@ static topsel_status launch(topsel_schedule *schedule, topsel_rank_job *job,
     job->params.split.serial = schedule->limits->capabilities & TOPSEL_CAPABILITY_SERIAL;
     job->starts_early = true;
     topsel_seat_teams(job, group_size, group_size);
-    return topsel_rank_launch(schedule, job, kernel, 0, local_bytes + OVERREAD_BYTES);
+    return topsel_rank_launch(schedule, job, kernel, 0, local_bytes + TAIL_BYTES);
 }
 
 /* The values are staged once the counters are spent. */
@@ -124,7 +129,7 @@ topsel_status topsel_split_tiles(topsel_schedule *schedule, topsel_rank_job *job
     topsel_split_params *split = &job->params.split;
     uint32_t end = begin_arena(job, group_size, split->tile,
                                split->mode == TOPSEL_SPLIT_SCATTERS ? 4 * split->bins : 0);
-    split->arena.line = topsel_arena_take(&end, 4 * topsel_ceil_div(split->tile, 128) * 128);
+    split->arena.line = topsel_arena_take(&end, 4 * whole_fours(split->tile));
     split->arena.values = split->arena.counters =
         topsel_arena_take(&end, TOPSEL_MAX(split->bins * bin_bytes(job, group_size),
                                            split->tile * job->params.payload_bytes));
@@ -159,7 +164,7 @@ topsel_status topsel_sort_buckets(topsel_schedule *schedule, topsel_rank_job *jo
     job->params.piece = kit->capacity;
     job->params.digit_bits = kit->digit_bits;
     uint32_t end = begin_arena(job, kit->group_size, kit->capacity, 4 * (2 * split->tiles + 2));
-    split->arena.line = topsel_arena_take(&end, 4 * kit->capacity);
+    split->arena.line = topsel_arena_take(&end, 4 * whole_fours(kit->capacity));
     split->arena.values = topsel_arena_take(&end, kit->capacity * value_bytes(job));
     split->arena.counters =
         topsel_arena_take(&end, topsel_counter_bytes(kit->group_size, 1U << kit->digit_bits));
