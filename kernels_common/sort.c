@@ -14,6 +14,8 @@ TOPSEL_FUNC topsel_range topsel_snap_to_segments(const topsel_rank_params *param
 TOPSEL_KERNEL void topsel_sort_tiles(TOPSEL_RANK_ARGUMENTS) {
     topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const bool idle = topsel_sort_is_idle(&params, buffers.at[TOPSEL_RANK_LENGTHS]);
+    if (idle && !TOPSEL_ONE_PATH)
+        return;
     const topsel_slice slice = topsel_open_slice(&params, &buffers);
     const uint32_t length = topsel_sorted_length(&params, &buffers, &slice.row);
     if (params.counted && params.thinning == 1 && length <= params.piece)

@@ -182,6 +182,8 @@ TOPSEL_FUNC void topsel_merge_bucket(const topsel_rank_params *params,
 TOPSEL_KERNEL void topsel_sort_merge(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const bool idle = topsel_sort_is_idle(&params, buffers.at[TOPSEL_RANK_LENGTHS]);
+    if (idle && !TOPSEL_ONE_PATH)
+        return;
     const topsel_slice slice = topsel_open_slice(&params, &buffers);
     const uint32_t length = topsel_sorted_length(&params, &buffers, &slice.row);
     const uint32_t count = params.counted ? topsel_buckets_in(&params, length) : params.buckets;
