@@ -48,18 +48,18 @@ TOPSEL_FUNC uint32_t topsel_nth_slot(uint32_t number) {
 }
 
 /* It takes its body as an argument, so that whole fours can do without tests. */
-#define TOPSEL_FOR_SLOTS(slot, count, ...)                                                         \
+#define TOPSEL_FOR_SLOTS(slot, count, body)                                                        \
     do {                                                                                           \
         TOPSEL_EACH_FOUR (four, count) {                                                           \
             if (four + 96 < (count)) {                                                             \
                 TOPSEL_UNROLL                                                                      \
                 for (uint32_t slot = four, turn = 0; turn < 4; ++turn, (slot) += 32) {             \
-                    __VA_ARGS__;                                                                   \
+                    body;                                                                          \
                 }                                                                                  \
             } else {                                                                               \
                 TOPSEL_NO_UNROLL                                                                   \
                 for (uint32_t slot = four; (slot) < (count); (slot) += 32) {                       \
-                    __VA_ARGS__;                                                                   \
+                    body;                                                                          \
                 }                                                                                  \
             }                                                                                      \
         }                                                                                          \

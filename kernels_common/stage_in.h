@@ -35,7 +35,7 @@ TOPSEL_FUNC uint32_t topsel_source_of(const topsel_sources *sources, uint32_t sl
                 *TOPSEL_AS_LOCAL(type, to) = held[i];                                              \
     } while (0)
 
-#define TOPSEL_EACH_FOUR_SOURCES(sources, ...)                                                     \
+#define TOPSEL_EACH_FOUR_SOURCES(sources, body)                                                    \
     do {                                                                                           \
         TOPSEL_EACH_FOUR (four, (sources)->count) {                                                \
             uint32_t places[4];                                                                    \
@@ -43,7 +43,7 @@ TOPSEL_FUNC uint32_t topsel_source_of(const topsel_sources *sources, uint32_t sl
                 places[i] = topsel_source_of(sources, four, i);                                    \
                 topsel_afresh(places[i]);                                                          \
             }                                                                                      \
-            __VA_ARGS__;                                                                           \
+            body;                                                                                  \
         }                                                                                          \
     } while (0)
 
