@@ -56,28 +56,33 @@ TOPSEL_FUNC topsel_bucket topsel_open_bucket(const topsel_rank_params *params,
     return bucket;
 }
 
+TOPSEL_FUNC uint32_t topsel_share_of(const topsel_bucket *bucket, uint32_t shares,
+                                     uint32_t number) {
+    uint32_t share = 0;
+    TOPSEL_NO_UNROLL
+    for (; shares > 1; shares -= shares / 2)
+        share += bucket->starts[share + shares / 2] <= number ? shares / 2 : 0;
+    return share;
+}
+
 /* Marks the stretches that the elements with these numbers come from, as topsel_sources has them.
  * The heads must be clear. Needs a barrier after it. */
 TOPSEL_FUNC void topsel_mark_stretches(const topsel_split_params *split,
                                        const topsel_bucket *bucket, topsel_range numbers,
                                        TOPSEL_LOCAL uint32_t *heads,
                                        TOPSEL_LOCAL uint32_t *shifts) {
-    const uint32_t lane = TOPSEL_LOCAL_ID & ((1U << split->lane_shift) - 1);
-    TOPSEL_NO_UNROLL
-    for (uint32_t share = TOPSEL_LOCAL_ID >> split->lane_shift; share < split->tiles;
-         share += TOPSEL_GROUP_SIZE >> split->lane_shift) {
-        const uint32_t start = bucket->starts[share] - numbers.begin;
-        const uint32_t shift = bucket->places[share] - start;
-        const uint32_t begin = topsel_clamp_to(numbers, bucket->starts[share]) - numbers.begin;
-        const uint32_t end = topsel_clamp_to(numbers, bucket->starts[share + 1]) - numbers.begin;
-        if (begin < end && lane == 0) {
-            topsel_atomic_or(&heads[begin / 32], 1U << begin % 32);
-            shifts[begin] = shift;
+    TOPSEL_EACH_SLOT (share, split->tiles) {
+        const uint32_t start = bucket->starts[share], slot = start - numbers.begin;
+        if (slot < numbers.end - numbers.begin && slot % 32 && start < bucket->starts[share + 1]) {
+            topsel_atomic_or(&heads[slot / 32], 1U << slot % 32);
+            shifts[slot] = bucket->places[share] - slot;
         }
-        TOPSEL_NO_UNROLL
-        for (uint32_t slot = (begin | 31) + 1 + 32 * lane; slot < end;
-             slot += 32U << split->lane_shift)
-            shifts[slot] = shift;
+    }
+    const uint32_t slot = 32 * (TOPSEL_GROUP_SIZE - 1 - TOPSEL_LOCAL_ID),
+                   number = numbers.begin + slot;
+    if (number < numbers.end) {
+        const uint32_t share = topsel_share_of(bucket, split->tiles, number);
+        shifts[slot] = bucket->places[share] + (number - bucket->starts[share]) - slot;
     }
 }
 

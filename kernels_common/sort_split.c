@@ -1,5 +1,5 @@
 /* Splits each tile of a row stably into bins. */
-#define TOPSEL_PACKS_KEYS true
+#define TOPSEL_PACKS_KEYS (TOPSEL_ITEM_WORDS == 1)
 #include "fence.h"
 #include "stage_out.h"
 
@@ -106,8 +106,8 @@ TOPSEL_FUNC void topsel_order_by_bin(const topsel_rank_params *params, uint32_t 
     topsel_read_line(topsel_local_words(local_memory, params->split.arena.line), &words);
     if (TOPSEL_LOCAL_ID == 0)
         *topsel_local_words(local_memory, 0) = 0;
-    bool in_turn = params->split.serial;
     if (TOPSEL_ONE_PATH) {
+        bool in_turn = params->split.serial;
         while (topsel_try_deal(params, &words, count, bins, in_turn, local_memory))
             in_turn = true;
     } else if (topsel_try_deal(params, &words, count, bins, false, local_memory)) {

@@ -35,8 +35,7 @@ typedef struct {
     uint32_t bins;        /* of a part, at most */
     uint32_t bin_span;    /* the places that a splitter stands for; 0 if bins are digits */
     uint32_t digit_shift;
-    uint32_t lane_shift; /* 2^this work-items list one tile's share of a bucket */
-    uint32_t ahead;      /* the places from a group's elements to those that it prefetches */
+    uint32_t ahead; /* the places from a group's elements to those that it prefetches */
     topsel_line_arena arena;
 } topsel_split_params;
 

@@ -32,10 +32,11 @@ TOPSEL_FUNC topsel_rank topsel_staged_rank(const topsel_rank_params *params,
                                            uint32_t slot) {
     TOPSEL_LOCAL const topsel_rank *keys =
         TOPSEL_AS_LOCAL(const topsel_rank, local_memory + params->split.arena.keys);
-    const uint32_t spare = topsel_spare_bits(params), byte = slot * params->key_bytes;
-    if (TOPSEL_PACKS_KEYS && TOPSEL_ITEM_WORDS == 1)
-        return topsel_rank_of(params, keys[byte / 4] << (spare - byte % 4 * 8) & ~0U << spare);
-    return topsel_rank_of(params, keys[slot] << spare);
+    const uint32_t spare = topsel_spare_bits(params);
+    if (!TOPSEL_PACKS_KEYS)
+        return topsel_rank_of(params, keys[slot] << spare);
+    const uint32_t byte = slot * params->key_bytes;
+    return topsel_rank_of(params, keys[byte / 4] << (spare - byte % 4 * 8) & ~0U << spare);
 }
 
 /* Of slots that are 32 apart. */

@@ -4,7 +4,8 @@
 
 enum {
     FIXED_BYTES = TOPSEL_SPLIT_FACTS_BYTES + TOPSEL_SLICE_BOUNDS_BYTES,
-    /* The counters come last, and their memory also has a fence's spare posts or a bucket's heads. */
+    /* The counters come last, and their memory also has a fence's spare posts or a bucket's heads.
+     */
     TAIL_BYTES = 256,
     /* What rounding up the arena's parts may add. */
     PADDING_BYTES = 7 * 16 + 128 * (8 + 4)
@@ -168,7 +169,6 @@ topsel_status topsel_sort_buckets(topsel_schedule *schedule, topsel_rank_job *jo
     split->arena.values = topsel_arena_take(&end, kit->capacity * value_bytes(job));
     split->arena.counters =
         topsel_arena_take(&end, topsel_counter_bytes(kit->group_size, 1U << kit->digit_bits));
-    split->lane_shift = topsel_ceil_log2(kit->group_size / topsel_ceil_pow2(split->tiles));
     /* A group prefetches for the one that will start as it ends. */
     const uint32_t resident =
         schedule->limits->compute_units * (TOPSEL_WIDEST_GROUP / kit->group_size);

@@ -199,7 +199,7 @@ static topsel_status split_parts(topsel_schedule *schedule, topsel_rank_job *job
     const double root =
         TOPSEL_SPLIT_MARGIN_TENTHS / 10.0 * mean / TOPSEL_MAX(kit->capacity - (double)mean, 1.0);
     const double samples =
-        TOPSEL_MIN(TOPSEL_MAX(root * root, TOPSEL_SPLIT_FEWEST_SAMPLES), mean / spacing);
+        TOPSEL_MIN(TOPSEL_MAX(root * root, TOPSEL_SPLIT_FEWEST_SAMPLES), (double)mean / spacing);
     TOPSEL_TRY(find_splitters(schedule, job, mean, TOPSEL_MAX((uint32_t)samples, 1U), &scratch));
     split->bins = topsel_ceil_div(longest, split->bin_span) + (shape->parts > 1);
     TOPSEL_TRY(topsel_take_scratch(schedule, &scratch, job,
