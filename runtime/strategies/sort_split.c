@@ -44,9 +44,9 @@ static double slack(double length, uint32_t spacing) {
 
 static uint32_t longest_row(const topsel_rank_job *job, const topsel_limits *limits) {
     const topsel_line_kit kit = widest_kit(job, limits);
-    const double parts = TOPSEL_MAX(kit.most_parts / 2, 1U);
-    return (uint32_t)TOPSEL_MIN(parts * reach(&kit, least_spacing(&kit), TOPSEL_SPLIT_LEAST_SHARE),
-                                (double)TOPSEL_MAX_AXIS);
+        const uint32_t spacing = least_spacing(&kit);
+    const double part = reach(&kit, spacing, TOPSEL_SPLIT_LEAST_SHARE);
+    return (uint32_t)TOPSEL_MIN(TOPSEL_MAX(kit.most_parts * part / slack(part / 2, spacing), part), (double)TOPSEL_MAX_AXIS);
 }
 
 /* The narrowest groups that scatter to this many parts in long writes, or else the widest. */
