@@ -142,34 +142,39 @@ enum {
     TOPSEL_SORT_DOUBLING_PERCENT = 45, /* of spare room, above which the capacity doubles */
     TOPSEL_SORT_CUTS_ITEMS = 8192,     /* for each compute unit, above which cuts have a launch */
 
-    TOPSEL_GROUP_LOCAL_BYTES = 1024, /* that a driver keeps for each resident group */
-    TOPSEL_LINE_LEAST_DEPTH = 8,
-    TOPSEL_TALLY_DEPTH = 32,
-    TOPSEL_SPLIT_THINNING_TURNS = 3,
-    TOPSEL_DIGITS_GROUP = 512,
-    TOPSEL_OFFSETS_LONE_SHARE = 4,
+        TOPSEL_OFFSETS_LONE_SHARE = 4, /* for each work-item, up to which one group clamps them all */
+    TOPSEL_SEGMENTS_TILE = 4096,   /* twice the longest segment that counts as short */
+
     TOPSEL_COUNT_RUN = 1024,
-    TOPSEL_COUNT_SEARCH_COST = 140,
     TOPSEL_COUNT_LEAST_PIECE = 8,
     TOPSEL_COUNT_STRETCH = 32, /* that one work-item counts over, at the least */
 
+    TOPSEL_GROUP_LOCAL_BYTES = 1024, /* that a driver keeps for each resident group */
+    TOPSEL_LINE_LEAST_DEPTH = 8,     /* elements that each work-item has local memory for */
+    TOPSEL_TALLY_DEPTH = 32,
+    TOPSEL_DIGITS_GROUP = 512,
+
     TOPSEL_SPLIT_GROUP = 256,
-    TOPSEL_SPLIT_IDLE_DEPTH = 4,
-    TOPSEL_SEGMENTS_TILE = 4096,
-    TOPSEL_SPLIT_LEAST_RUN = 100,
+    TOPSEL_SPLIT_PART_GROUP = 512, /* where the row is in parts */
     TOPSEL_SPLIT_DRAW_GROUP = 128,
+    TOPSEL_SPLIT_IDLE_DEPTH = 4, /* elements for each work-item of an idle device */
     TOPSEL_SPLIT_LEAST_TILE = 1024,
-    TOPSEL_SPLIT_LEAST_SHARE = 4, /* of a bucket, in each tile */
+    /* A bucket's elements in each tile: the least, what a narrower group is worth, and what parts
+     * are sized for. */
+    TOPSEL_SPLIT_LEAST_SHARE = 4,
     TOPSEL_SPLIT_FAIR_SHARE = 8,
     TOPSEL_SPLIT_GOOD_SHARE = 14,
-    TOPSEL_SPLIT_GOOD_RUN = 50, /* that a tile scatters to each part */
-    TOPSEL_SPLIT_LEAST_SPACING = 40,
+    /* A part's elements in each tile: the least for the widest groups, and for narrower ones. */
+    TOPSEL_SPLIT_LEAST_RUN = 100,
+    TOPSEL_SPLIT_GOOD_RUN = 70,
+    TOPSEL_SPLIT_LEAST_SPACING = 40,  /* between samples */
     TOPSEL_SPLIT_FEWEST_SAMPLES = 16, /* for each bucket */
     TOPSEL_SPLIT_MOST_SAMPLES = 160,
     TOPSEL_SPLIT_PART_SAMPLES = 4096,
     TOPSEL_SPLIT_MARGIN_TENTHS = 45, /* a bucket's spare room, in deviations of its size */
+    TOPSEL_SPLIT_THINNING_TURNS = 3, /* tiles for each compute unit, above which splitters are copied */
 
-    /* The costs of the sorts of tensors, for each element unless they are a row's or a wait. */
+/* The costs of the sorts of tensors, for each element unless they are a row's or a wait. */
     TOPSEL_STRIDED_COST = 140,
     TOPSEL_STAGED_COST = 65,
     TOPSEL_DEAL_COST = 43,
@@ -178,6 +183,7 @@ enum {
     TOPSEL_LINE_ROW_COST = 29000,
     TOPSEL_COUNT_READ_COST = 7,
     TOPSEL_COUNT_PAIR_TENTHS = 24,
+    TOPSEL_COUNT_SEARCH_COST = 140,
     TOPSEL_COUNT_GROUP_COST = 140000,
     TOPSEL_SCATTERED_COST = 140,
     TOPSEL_SCATTER_WAIT_COST = 1200000,

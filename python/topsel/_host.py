@@ -16,7 +16,8 @@ class HostArray(NamedTuple):
 
 
 def is_torch(array: Any) -> bool:
-    return "torch" in sys.modules and isinstance(array, sys.modules["torch"].Tensor)
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(array, torch.Tensor)
 
 
 def to_host(array: Any) -> HostArray:

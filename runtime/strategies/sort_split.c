@@ -71,7 +71,8 @@ static split_shape shape_of(const topsel_rank_job *job, const topsel_limits *lim
     const bool is_whole = length <= reach(&widest, spacing, TOPSEL_SPLIT_LEAST_SHARE);
     const bool is_idle = share <= fullest_mean(&widest, spacing);
     const uint32_t wanted = is_idle ? share / TOPSEL_SPLIT_IDLE_DEPTH : 0;
-    uint32_t size = topsel_group_size(limits, TOPSEL_MAX(wanted, (uint32_t)TOPSEL_SPLIT_GROUP));
+    const uint32_t least = is_whole ? TOPSEL_SPLIT_GROUP : TOPSEL_SPLIT_PART_GROUP;
+    uint32_t size = topsel_group_size(limits, TOPSEL_MAX(wanted, least));
     for (size = TOPSEL_MIN(size, widest.group_size);; size *= 2) {
         const topsel_line_kit kit = topsel_line_kit_for(job, limits, size);
         const double good =
