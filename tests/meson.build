@@ -58,7 +58,8 @@ if get_option('python') == 'build'
                         'TOPSEL_BUILD': meson.project_build_root()}
   python_tests = {'detect.py': ['examples/detect.py'], 'package': ['-m', 'pytest', 'python/tests'],
                   'install': ['-m', 'pytest', 'tests/test_install.py']}
-  python_tests += jansson.found() ? {'tool': ['-m', 'pytest', 'tests/test_tool.py']} : {}
+  python_tests += jansson.found() ? {'tool': ['-m', 'pytest', 'tests/test_tool.py'],
+                                     'docs': ['-m', 'pytest', 'tests/test_docs.py']} : {}
   python_tests += get_option('bench') ? {'bench': ['-m', 'pytest', 'tests/test_bench.py']} : {}
   foreach name, arguments : python_tests
     test(name, py, args: arguments, suite: 'python', env: python_environment, timeout: 900,

@@ -1,0 +1,92 @@
+"""The manual's Python runs, its C compiles, and its commands for the tool succeed."""
+
+import os
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import topsel
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def blocks(language):
+    return [
+        pytest.param(code, id=page.stem)
+        for page in PAGES
+        for code in re.findall(f"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+    ]
+
+
+def readers_arrays(page):
+    """What a page supposes that its reader has."""
+    rng = np.random.default_rng(0)
+
+    def random(*shape):
+        return rng.random(shape, np.float32)
+
+    rows = [360, 90]
+    flat = {"boxes": random(40, 4), "scores": random(40), "labels": rng.integers(0, 3, 40)}
+    return (
+        flat
+        | {
+            "README": lambda: {"logits": random(2, 100), "tensor": random(1, 84, 8400)},
+            "heads": lambda: {"output": random(1, 5040, 8)},
+            "classifier": lambda: {"logits": random(2, 100)},
+            "onnx": lambda: {"boxes": random(1, 40, 4), "scores": random(1, 2, 40)},
+            "python": lambda: {
+                **{name: random(2, 100) for name in ("x", "keys")},
+                **{name: random(3, 5) for name in "ab"},
+                "k": 100,
+                "tensor": random(1, 84, 8400),
+                "rotated": random(40, 5),
+                "batch": random(2, 40, 4),
+                "batch_scores": random(2, 40),
+            },
+            "moving": lambda: torchvision_outputs(random, rows),
+        }[page]()
+    )
+
+
+def torchvision_outputs(random, rows):
+    tensor = pytest.importorskip("torch").from_numpy
+    widths = {"cls_logits": 3, "bbox_regression": 4}
+    return {
+        "outputs": {name: tensor(random(1, sum(rows), width)) for name, width in widths.items()},
+        "anchors": tensor(random(sum(rows), 4)),
+        "rows_per_level": rows,
+        "image": tensor(np.array([[0, 0, 1, 1, 64, 64]], np.float32)),
+    }
+
+
+@pytest.mark.parametrize("code", blocks("python"))
+def test_python_runs_and_finds_something(code, request):
+    names = {"topsel": topsel, **readers_arrays(request.node.callspec.id.rstrip("0123456789"))}
+    exec(code, names)
+    assert names["found"].count.sum() > 0
+
+
+@pytest.mark.parametrize("code", blocks("c"))
+def test_c_compiles(code):
+    program = f"""#include <topsel/topsel.h>
+    void use(topsel_context *context, topsel_plan *plan, topsel_head head,
+             topsel_head_tensor tensor, topsel_detect_args args, topsel_buffer workspace,
+             topsel_stream stream) {{ {{ {code} }} }}"""
+    compiler = ["cc", "-Wall", "-Werror", "-fsyntax-only", "-I", ROOT / "include", "-xc", "-"]
+    subprocess.run(compiler, input=program, text=True, check=True)
+
+
+def tool_commands():
+    """But for the self-test, which the tool's own tests run."""
+    lines = (line for block in blocks("sh") for line in block.values[0].splitlines())
+    return sorted({line for line in lines if line.startswith("topsel ") and "selftest" not in line})
+
+
+@pytest.mark.parametrize("command", tool_commands())
+def test_the_tool_takes_the_command(command):
+    tool = Path(os.environ["TOPSEL_BUILD"]) / "tools" / "topsel"
+    assert subprocess.check_output([tool, *shlex.split(command, comments=True)[1:]])
