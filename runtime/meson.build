@@ -51,6 +51,7 @@ runtime_sources = files(
   'strategies/sort_line.c',
   'strategies/sort_merge.c',
   'strategies/sort_split.c',
+  'strategies/split_shape.c',
   'strategies/suppress.c',
   'strategies/topk_best.c',
   'strategies/topk_cells.c',
