@@ -110,6 +110,8 @@ static ino_t sort_with_cache(const char *cache_dir) {
     assert_ok(topsel_context_create(&options, &own.context));
     sort_case c = {.keys = rig_new(&own, "keys", TOPSEL_F32, RIG_SHAPE(50))};
     topsel_sort_options_init(&c.options);
+    /* It needs one program, and so one file. */
+    own.switches.strategy = "sort_merge";
     assert_true(check_sort(&own, &c));
     rig_start(&own, 0);
     topsel_context_destroy(own.context);
