@@ -33,9 +33,9 @@ static rig_array *random_keys(test_rig *rig, int64_t size, int64_t longest, int 
     const int rank = 1 + (int)rig_below(rig, rig_chance(rig, 85) ? 3 : TOPSEL_MAX_RANK);
     int64_t shape[TOPSEL_MAX_RANK];
     *axis = (int)rig_below(rig, rank);
-    /* Each row of a sort by digits has a group for every bin. */
-    int64_t rest = rig_chance(rig, 30) && !is_forced(rig, "sort_digits") ? rig_size(rig, size) + 1
-                                                                         : 1 + rig_below(rig, 40);
+    int64_t rest = rig_chance(rig, 30) ? rig_size(rig, size) + 1 : 1 + rig_below(rig, 40);
+    /* A sort by digits has a group for every bin of every row. */
+    rest = is_forced(rig, "sort_digits") ? 1 + rest % 3 : rest;
     for (int d = 0; d < rank; ++d) {
         if (d == *axis)
             continue;

@@ -33,7 +33,8 @@ test('library', find_program('library.sh'), args: [topsel, examples['detect'], o
 
 clang = find_program('clang', required: false)
 foreach variant : clang.found() ? kernel_variants : []
-  foreach processor : ['gfx1030', 'gfx906']
+  # The width of a wave matters only to the shuffles, which the probes have.
+  foreach processor : variant['name'].startswith('probe') ? ['gfx1030', 'gfx906'] : ['gfx1030']
     test('@0@ for @1@'.format(variant['name'], processor), clang, suite: 'amd', timeout: 300,
          args: ['-x', 'cl', '-cl-std=CL1.2', '-target', 'amdgcn-amd-amdhsa', '-mcpu=' + processor,
                 '-nogpulib', '-Xclang', '-finclude-default-header', '-Wall', '-Wextra', '-Werror',

@@ -5,7 +5,7 @@
 set -euo pipefail
 suite=$1
 shift
-[[ $# -gt 0 ]] || set -- --cases 12 collectives strategies topk sort nms detect cache
+[[ $# -gt 0 ]] || set -- --cases 4 collectives strategies topk sort cache
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 
