@@ -138,4 +138,4 @@ def test_selftest_fails_when_a_kernel_is_wrong():
     results = {row["strategy"]: row for row in report["strategies"]}
     assert not report["passed"] and results["iou_squares"]["passed"]
     assert not report["digest"]["passed"] and ", not " in report["digest"]["failure"]
-    assert ", not " in results["topk_sort"]["failure"] and "seed" in results["topk_sort"]["failure"]
+    assert ", not " in results["topk_best"]["failure"] and "seed" in results["topk_best"]["failure"]

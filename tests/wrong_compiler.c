@@ -1,5 +1,5 @@
 /* An OpenCL library that is the real one, but for miscompiling the rank of narrow keys in the
- * sort. The other kernels stay as they are, so the driver's cache still serves them. */
+ * top-1. The other kernels stay as they are, so the driver's cache still serves them. */
 #include <CL/cl.h>
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     memcpy(&real, &found, sizeof real);
     char *source = strdup(strings[0]);
     char *operation = strstr(source, "negative & (uint32_t)");
-    if (operation && strstr(source, "void topsel_sort_tiles("))
+    if (operation && strstr(source, "void topsel_topk_best("))
         operation[strlen("negative ")] = '^';
     cl_program program = real(context, count, &(const char *){source}, lengths, errcode_ret);
     free(source);
