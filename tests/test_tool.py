@@ -72,7 +72,7 @@ def test_listed_defaults_are_the_options_that_give_the_preset(monkeypatch):
         ("yolox output=11970x13 --width 960 --height 608 --max-out 9", "strategy filter_"),
         (
             "rpn scores=9x1 boxes=9x4 anchors=9x4 scores_1=3x1 boxes_1=3x4 anchors_1=3x4 image=6",
-            "launch topsel_cap",
+            "launch topsel_nms_line_up_capped",
         ),
     ],
 )

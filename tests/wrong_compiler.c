@@ -1,4 +1,4 @@
-/* An OpenCL library that is the real one, but for miscompiling the rank of narrow keys in the
+/* An OpenCL library that is the real one, but for miscompiling the rank of wide keys in
  * top-1. The other kernels stay as they are, so the driver's cache still serves them. */
 #include <CL/cl.h>
 #include <dlfcn.h>
@@ -11,7 +11,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     void *found = dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), "clCreateProgramWithSource");
     memcpy(&real, &found, sizeof real);
     char *source = strdup(strings[0]);
-    char *operation = strstr(source, "negative & (uint32_t)");
+    char *operation = strstr(source, "negative & order.magnitude");
     if (operation && strstr(source, "void topsel_topk_best("))
         operation[strlen("negative ")] = '^';
     cl_program program = real(context, count, &(const char *){source}, lengths, errcode_ret);
