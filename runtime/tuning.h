@@ -142,7 +142,7 @@ enum {
     TOPSEL_SORT_DOUBLING_PERCENT = 45, /* of spare room, above which the capacity doubles */
     TOPSEL_SORT_CUTS_ITEMS = 8192,     /* for each compute unit, above which cuts have a launch */
 
-        TOPSEL_OFFSETS_LONE_SHARE = 4, /* for each work-item, up to which one group clamps them all */
+    TOPSEL_OFFSETS_LONE_SHARE = 4, /* for each work-item, up to which one group clamps them all */
     TOPSEL_SEGMENTS_TILE = 4096,   /* twice the longest segment that counts as short */
 
     TOPSEL_COUNT_RUN = 1024,
@@ -172,9 +172,9 @@ enum {
     TOPSEL_SPLIT_MOST_SAMPLES = 160,
     TOPSEL_SPLIT_PART_SAMPLES = 4096,
     TOPSEL_SPLIT_MARGIN_TENTHS = 45, /* a bucket's spare room, in deviations of its size */
-    TOPSEL_SPLIT_THINNING_TURNS = 3, /* tiles for each compute unit, above which splitters are copied */
+    TOPSEL_SPLIT_THINNING_TURNS = 3, /* of tiles, above which splitters are copied out */
 
-/* The costs of the sorts of tensors, for each element unless they are a row's or a wait. */
+    /* The costs of the sorts of tensors, for each element unless they are a row's or a wait. */
     TOPSEL_STRIDED_COST = 140,
     TOPSEL_STAGED_COST = 65,
     TOPSEL_DEAL_COST = 43,
