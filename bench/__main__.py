@@ -12,11 +12,10 @@ import topsel
 from topsel._library import c_string, context_of, lib, text
 
 from . import latency
-from .box_tables import WaitedPreset
 from .case import Case, Result, measure
-from .devices import Device, open_device
-from .ranking import Gather
+from .devices import open_device
 from .tables import FRESH, TABLES
+from .targets import relative_target
 from .torch_peers import torch, torchvision
 
 
@@ -32,6 +31,15 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=40, help="cases in each fresh table")
     parser.add_argument("--elements", type=int, default=2**25, help="the most in a fresh case")
+    parser.add_argument(
+        "--rungs",
+        type=int,
+        default=0,
+        help="follow each fresh case with this many ever smaller ones",
+    )
+    parser.add_argument(
+        "--python", action="store_true", help="also the package's host time, on CUDA"
+    )
     parser.add_argument("--strategy", help="force this strategy")
     parser.add_argument("--baseline", action="store_true", help="turn every capability off")
     parser.add_argument("--no-peers", action="store_true")
@@ -43,34 +51,25 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
+def ladder(case: Case, rungs: int, rng: np.random.Generator) -> Iterator[Case]:
+    """It is a cliff if a case costs half as much again as a slightly larger one."""
+    yield case
+    for _ in range(rungs):
+        if (smaller := case.smaller(rng)).name != case.name:
+            case = replace(smaller, baseline=case, allowance=1.5)
+            yield case
+
+
 def chosen_cases(arguments: argparse.Namespace) -> Iterator[tuple[str, Case]]:
     for table in arguments.tables:
         rng = np.random.default_rng(arguments.seed)
         cases = list(TABLES[table]()) if table in TABLES else []
         if table in FRESH:
-            cases = [FRESH[table](rng, arguments.elements) for _ in range(arguments.count)]
+            drawn = [FRESH[table](rng, arguments.elements) for _ in range(arguments.count)]
+            cases = [rung for case in drawn for rung in ladder(case, arguments.rungs, rng)]
         yield from (
             (table, replace(c, seed=arguments.seed)) for c in cases if arguments.only in c.name
         )
-
-
-def relative_target(
-    result: Result, case: Case, earlier: list[Result], devices: list[Device]
-) -> float | None:
-    """The target of a case that is judged against another measurement of the same run."""
-    if isinstance(case, WaitedPreset):
-        return case.target_for(result)
-    names = {device.info.id: device.info.name for device in devices}
-    for other in reversed(earlier):
-        if (
-            other.case == case.name
-            and other.device.startswith("cuda")
-            and names[other.device] == names[result.device]
-        ):
-            return 1.25 * other.time + 4 * result.launches
-        if case.baseline and (other.case, other.device) == (case.baseline.name, result.device):
-            return min([case.allowance * other.time, *result.peers.values()])
-    return 1.25 * result.floor if isinstance(case, Gather) else None
 
 
 def print_results(results: list[Result]) -> None:
@@ -107,8 +106,12 @@ def main() -> None:
         for result in measure(table, case, devices, not arguments.no_peers):
             result.target = result.target or relative_target(result, case, results, devices)
             results.append(result)
-    for device in devices if "latency" in arguments.tables else []:
-        results += [*latency.python_calls(device), *latency.first_runs(device)]
+    calls = cases if arguments.python else []
+    calls += [("latency", case) for case in latency.CALLS if "latency" in arguments.tables]
+    for device in devices:
+        for table, case in calls if device.is_cuda else []:
+            results += latency.python_calls(table, case, device)
+        results += latency.first_runs(device) if "latency" in arguments.tables else []
     if not results:
         sys.exit("no case matches")
     print_results(results)

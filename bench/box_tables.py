@@ -1,16 +1,15 @@
 """More cases of NMS and detection: every preset, the worst inputs, and freshly drawn scenes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from topsel import _head
-from topsel._plans import Call
 
 from . import eager_heads, scenes
-from .boxes import Detection, Nms, Pillars, RotatedIou, Yolo
-from .case import Case, Copies, Result
+from .boxes import Detection, Head, Nms, Pillars, RotatedIou, Yolo
+from .case import Case, Copies, Result, shrink
 from .devices import Device, Runs, wall_time
 from .preset_scenes import SCENES
 
@@ -35,33 +34,50 @@ class Preset(Detection):
     preset: str
     rule: str = ""
     """A soft rule in place of the preset's own. It has neither target nor peer."""
+    batch: int = 1
+    dtype: str = "float32"
     _names: list[str] = field(default_factory=list, init=False, repr=False)
 
     @property
     def name(self) -> str:
-        return f"preset {self.preset}" + f", {self.rule}" * bool(self.rule)
+        return ", ".join(filter(None, [f"preset {self.preset}", self.rule, *self.changes]))
+
+    @property
+    def changes(self) -> list[str]:
+        """From the upstream's usual input. A case with any has no target."""
+        return [f"batch {self.batch}"] * (self.batch > 1) + [self.dtype] * (self.dtype != "float32")
 
     def make_inputs(self) -> list[Any]:
         """Also sets the target, which depends on the size of the scores."""
-        tensors = SCENES[self.preset](np.random.default_rng(self.seed))
+        rng = np.random.default_rng(self.seed)
+        images = [SCENES[self.preset](rng) for _ in range(self.batch)]
+        tensors = images[0]
         self._names = list(tensors)
         inputs = [
-            np.ascontiguousarray(tensor, "f4" if tensor.dtype.kind == "f" else None)[None]
-            for tensor in tensors.values()
+            np.ascontiguousarray(
+                [image[name] for image in images], self.dtype if tensor.dtype.kind == "f" else None
+            )
+            for name, tensor in tensors.items()
         ]
         stems = [_head.without_number(name) for name in tensors]
         size = sum(x.nbytes for x, stem in zip(inputs, stems, strict=True) if stem == stems[0])
         self.target = (
-            None if self.rule else 1 + size / H100_BYTES_PER_MICROSECOND + PRESET_ALLOWANCE
+            None
+            if self.rule or self.changes
+            else 1 + size / H100_BYTES_PER_MICROSECOND + PRESET_ALLOWANCE
         )
         return inputs
 
-    def plan(self, context: Any, layouts: list[Any]) -> Call:
+    def head(self) -> Head:
         options = OPTIONS.get(self.preset, ()) + (("rule", self.rule),) * bool(self.rule)
-        return _head.detect(context, layouts, self._names, self.preset, options)
+        return self.preset, self._names, options
+
+    def smaller(self, rng: np.random.Generator) -> Case:
+        return replace(self, batch=shrink(rng, [self.batch])[0])
 
     def with_torchvision(self, *tensors: Any) -> Any:
-        return eager_heads.HEADS[self.preset](*(tensor[0] for tensor in tensors))
+        wide = (tensor.float() if tensor.is_floating_point() else tensor for tensor in tensors)
+        return [eager_heads.HEADS[self.preset](*image) for image in zip(*wide, strict=True)]
 
     @property
     def has_peer(self) -> bool:
@@ -152,3 +168,11 @@ def fresh_detection(rng: np.random.Generator, most: int) -> Case:
         return Yolo(round(float(batch)), passing, objects)
     width, height = rng.integers(8, max(int((most / 114) ** 0.5), 9), 2)
     return Pillars(int(width), int(height), 1 + passing // 27)
+
+
+def fresh_preset(rng: np.random.Generator, most: int) -> Case:
+    preset = str(rng.choice(list(SCENES)))
+    elements = sum(tensor.size for tensor in SCENES[preset](rng).values())
+    batch = scenes.log_uniform(rng, 1, min(max(most // elements, 1), 16), ())
+    dtype = str(rng.choice(["float32", "float16", "bfloat16"]))
+    return Preset(preset, batch=round(float(batch)), dtype=dtype)

@@ -1,18 +1,22 @@
 """Cases of NMS, of whole detection plans and of the IoU matrix."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import topsel
 from topsel import _calls, _head
 from topsel._plans import Call
 
 from . import eager_heads, oracle, scenes
-from .case import Case, Copies
+from .case import Case, Copies, shrink
 from .devices import Device
 from .torch_peers import time_torch, torchvision, where
+
+Head = tuple[str, list[str], tuple[tuple[str, Any], ...]]
+"""A preset, the names of the inputs, and options."""
 
 
 @dataclass
@@ -54,6 +58,10 @@ class Nms(BoxCase):
         kind = "rotated NMS" if self.rotated else "NMS"
         return f"{kind} {self.n} boxes, {self.objects} objects{', by class' * self.by_class}"
 
+    @property
+    def threshold(self) -> float:
+        return 0.1 if self.rotated else 0.5
+
     def make_inputs(self) -> list[Any]:
         rng = np.random.default_rng(self.seed)
         if self.rotated:
@@ -62,8 +70,18 @@ class Nms(BoxCase):
         return [scenes.corners(boxes), scores, labels][: 2 + self.by_class]
 
     def plan(self, context: Any, layouts: list[Any]) -> Call:
-        threshold = 0.1 if self.rotated else 0.5
-        return _calls.nms(context, [*layouts, None, None][:4], threshold, None, self.rotated, False)
+        four = [*layouts, None, None][:4]
+        return _calls.nms(context, four, self.threshold, None, self.rotated, False)
+
+    def python_call(self) -> Callable[..., Any]:
+        nms, threshold = topsel.nms_rotated if self.rotated else topsel.nms, self.threshold
+        return lambda boxes, scores, labels=None: nms(
+            boxes, scores, threshold, labels=labels, padded=True
+        )
+
+    def smaller(self, rng: np.random.Generator) -> Case:
+        (n,) = shrink(rng, [self.n])
+        return replace(self, n=n, objects=min(self.objects, n))
 
     def expect(self, options: Any, inputs: list[Any], like: list[Any]) -> list[Any]:
         return oracle.expected_nms(
@@ -82,6 +100,18 @@ class Nms(BoxCase):
 
 @dataclass
 class Detection(BoxCase):
+    @abstractmethod
+    def head(self) -> Head: ...
+
+    def plan(self, context: Any, layouts: list[Any]) -> Call:
+        preset, names, options = self.head()
+        return _head.detect(context, layouts, names, preset, options)
+
+    def python_call(self) -> Callable[..., Any]:
+        preset, names, options = self.head()
+        detector = topsel.Detector(preset, **dict(options))
+        return lambda *arrays: detector(**dict(zip(names, arrays, strict=True)))
+
     def expect(self, options: Any, inputs: list[Any], like: list[Any]) -> list[Any]:
         return oracle.expected_detections(options, inputs, like)
 
@@ -103,8 +133,12 @@ class Yolo(Detection):
         ]
         return [np.ascontiguousarray(images)]
 
-    def plan(self, context: Any, layouts: list[Any]) -> Call:
-        return _head.detect(context, layouts, ["output"], "yolov8", (("iou_threshold", 0.5),))
+    def head(self) -> Head:
+        return "yolov8", ["output"], (("iou_threshold", 0.5),)
+
+    def smaller(self, rng: np.random.Generator) -> Case:
+        batch, passing = shrink(rng, [self.batch, self.passing])
+        return replace(self, batch=batch, passing=passing, objects=min(self.objects, passing))
 
     def with_torchvision(self, *tensors: Any) -> Any:
         return [eager_heads.yolov8(output, overlap=0.5) for output in tensors[0]]
@@ -126,10 +160,14 @@ class Pillars(Detection):
         rng = np.random.default_rng(self.seed)
         return scenes.pillars_outputs(rng, self.width, self.height, self.objects)
 
-    def plan(self, context: Any, layouts: list[Any]) -> Call:
+    def smaller(self, rng: np.random.Generator) -> Case:
+        width, height = shrink(rng, [self.width, self.height])
+        return replace(self, width=width, height=height)
+
+    def head(self) -> Head:
         names = ["scores", "boxes", "directions", "anchors"]
         options = ("max_out", 4096), ("score_threshold", self.threshold)
-        return _head.detect(context, layouts, names, "pointpillars-apollo", options)
+        return "pointpillars-apollo", names, options
 
     def with_torchvision(self, *tensors: Any) -> Any:
         return eager_heads.apollo(*tensors)
@@ -155,6 +193,12 @@ class RotatedIou(Case):
 
     def plan(self, context: Any, layouts: list[Any]) -> Call:
         return _calls.iou(context, layouts)
+
+    def python_call(self) -> Callable[..., Any]:
+        return topsel.box_iou_rotated
+
+    def smaller(self, rng: np.random.Generator) -> Case:
+        return replace(self, n=shrink(rng, [self.n])[0])
 
     def verify(self, call: Call, inputs: list[Any], outputs: list[Any]) -> bool:
         """Some hundred rows, since the oracle is slow."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from topsel._library import lib, text
 from topsel._owned import Owned
 from topsel._plans import Call
@@ -13,6 +14,11 @@ from .devices import COPIES, Device, Runs
 
 Copies = list[list[Owned]]
 """The inputs, once for each copy."""
+
+
+def shrink(rng: np.random.Generator, sizes: Sequence[int]) -> list[int]:
+    chosen = rng.choice([i for i, size in enumerate(sizes) if size > 1] or [0])
+    return [size - (i == chosen) * (size // 5 or size > 1) for i, size in enumerate(sizes)]
 
 
 @dataclass
@@ -68,6 +74,14 @@ class Case(ABC):
     def time_peers(
         self, device: Device, inputs: list[Any], copies: Copies
     ) -> Iterator[tuple[str, float]]: ...
+
+    @abstractmethod
+    def python_call(self) -> Callable[..., Any]:
+        """The same through the package, on a framework's arrays."""
+
+    def smaller(self, rng: np.random.Generator) -> "Case":
+        """The same with one size cut by up to a fifth."""
+        raise ValueError(f"{self.name} has no smaller neighbour")
 
     def time(self, device: Device, runs: Runs) -> float:
         return device.time(runs)

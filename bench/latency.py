@@ -7,33 +7,27 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
-
-import topsel
 
 from .boxes import Nms, Pillars, Yolo
 from .case import Case, Result
 from .devices import Device, open_device
 from .ranking import TopK
 from .sorting import Sort
-from .torch_peers import torch
+from .torch_peers import tensor, torch
 
-DETECTOR = topsel.Detector("yolov8", iou_threshold=0.5)
-CALLS: list[tuple[Case, Callable[..., Any]]] = [
-    (TopK((64, 6144), 768), lambda x: topsel.topk(x, 768)),
-    (Sort((1, 1024)), lambda keys, values: topsel.sort(keys, values=values)),
-    (Nms(1000, 30), lambda boxes, scores: topsel.nms(boxes, scores, 0.5, padded=True)),
-    (Yolo(1, 300, 20), lambda output: DETECTOR(output=output)),
-]
+CALLS: list[Case] = [TopK((64, 6144), 768), Sort((1, 1024)), Nms(1000, 30), Yolo(1, 300, 20)]
 FIRST_RUNS: list[Case] = [TopK((64, 131072), 50), Pillars(216, 248, 40)]
 
 
 def host_time(run: Callable[[], Any], wait: Callable[[], Any]) -> float:
     """Batches are short enough that the driver's queue never fills."""
-    times = []
-    for _ in range(30):
+    times: list[float] = []
+    deadline = time.perf_counter() + 0.05
+    while len(times) < 3 or (len(times) < 30 and time.perf_counter() < deadline):
         wait()
         start = time.perf_counter()
         for _ in range(20):
@@ -47,7 +41,7 @@ def frameworks(device: Device) -> Iterator[tuple[str, Callable[[Any], Any], Call
     if torch and torch.cuda.is_available():
         yield (
             "torch",
-            lambda array: torch.tensor(array, device=device.info.id),
+            lambda array: tensor(array, device.info.id),
             torch.cuda.synchronize,
         )
     if find_spec("cupy"):
@@ -55,28 +49,20 @@ def frameworks(device: Device) -> Iterator[tuple[str, Callable[[Any], Any], Call
         yield "CuPy", cupy.asarray, cupy.cuda.runtime.deviceSynchronize
 
 
-def python_calls(device: Device) -> Iterator[Result]:
-    """The floor is the C call's host time, and the target is 15 microseconds above it."""
-    for case, function in CALLS if device.is_cuda else []:
-        inputs = case.make_inputs()
-        resident = case.upload(device, inputs)
-        call = case.plan(device.context, [each.layout for each in resident])
-        floor = host_time(device.bind(call, resident)[0], device.wait)
-        for name, upload, wait in frameworks(device):
-            arrays = [upload(array) for array in inputs]
-            took = host_time(lambda: function(*arrays), wait)  # noqa: B023
-            yield Result(
-                "latency",
-                f"{name}: {case.name}",
-                device.info.id,
-                took,
-                floor,
-                {},
-                floor + 15,
-                0,
-                0,
-                [],
-            )
+def python_calls(table: str, case: Case, device: Device) -> Iterator[Result]:
+    """The floor is the C call's host time, and the target is 15 microseconds above it. CuPy has
+    no bfloat16."""
+    inputs = case.make_inputs()
+    resident, function = case.upload(device, inputs), case.python_call()
+    run = device.bind(case.plan(device.context, [each.layout for each in resident]), resident)[0]
+    for name, upload, wait in frameworks(device):
+        if name == "CuPy" and inputs[0].dtype.name == "bfloat16":
+            continue
+        call = partial(function, *map(upload, inputs))
+        call()
+        floor, took = host_time(run, device.wait), host_time(call, wait)
+        label = f"{name}: {case.name}"
+        yield Result(table, label, device.info.id, took, floor, {}, floor + 15, 0, 0, [])
 
 
 def first_runs(device: Device) -> Iterator[Result]:

@@ -2,17 +2,18 @@
 
 import ctypes
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+import topsel
 from topsel import _calls
 from topsel._library import ffi
 from topsel._owned import Owned
 from topsel._plans import Call
 
-from .case import Case, Copies
+from .case import Case, Copies, shrink
 from .devices import Device, pointer, succeed
 from .keys import comparable, describe, make_keys
 from .torch_peers import time_torch, where
@@ -78,6 +79,13 @@ class TopK(Case):
             call.make_plan(context, call.options)
         return call
 
+    def python_call(self) -> Callable[..., Any]:
+        return lambda x: topsel.topk(x, self.k, self.axis, sorted=self.is_sorted)
+
+    def smaller(self, rng: np.random.Generator) -> Case:
+        *shape, k = shrink(rng, [*self.shape, self.k])
+        return replace(self, shape=tuple(shape), k=min(k, shape[self.axis]))
+
     def verify(self, call: Call, inputs: list[Any], outputs: list[Any]) -> bool:
         """The results are distinct elements in order, and exactly k elements reach the last."""
         keys, values, indices = (
@@ -134,6 +142,13 @@ class Gather(Case):
 
     def plan(self, context: Any, layouts: list[Any]) -> Call:
         return _calls.gather(context, layouts)
+
+    def python_call(self) -> Callable[..., Any]:
+        return topsel.gather
+
+    def smaller(self, rng: np.random.Generator) -> Case:
+        batch, picks, row_bytes = shrink(rng, [self.batch, self.picks, self.row_bytes])
+        return replace(self, batch=batch, picks=picks, row_bytes=row_bytes)
 
     def verify(self, call: Call, inputs: list[Any], outputs: list[Any]) -> bool:
         return np.array_equal(inputs[0][np.arange(self.batch)[:, None], inputs[1]], outputs[0])

@@ -1,17 +1,18 @@
 """Cases of the sort."""
 
 import ctypes
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+import topsel
 from topsel import _calls
 from topsel._owned import Owned
 from topsel._plans import Call
 
-from .case import Case, Copies
+from .case import Case, Copies, shrink
 from .devices import Device, pointer, wall_time
 from .keys import comparable, describe, make_keys
 from .ranking import upload_keys, with_scratch
@@ -70,6 +71,13 @@ class Sort(Case):
         call = _calls.sort(context, [*layouts, None][:3], -1, False)
         call.args.keys.buffer.offset = layouts[0].itemsize * (self.pattern == "unaligned")
         return call
+
+    def python_call(self) -> Callable[..., Any]:
+        return lambda keys, values, offsets=None: topsel.sort(keys, values=values, offsets=offsets)
+
+    def smaller(self, rng: np.random.Generator) -> Case:
+        rows, n = shrink(rng, self.shape)
+        return replace(self, shape=(rows, n))
 
     def verify(self, call: Call, inputs: list[Any], outputs: list[Any]) -> bool:
         keys, ordered, positions = comparable(inputs[0]), comparable(outputs[0]), outputs[1]

@@ -7,8 +7,15 @@ from math import exp, log
 
 import numpy as np
 
-from .box_tables import fresh_detection, iou_matrices, presets, waited_presets, worst_cases
-from .boxes import Nms, Pillars, Yolo
+from .box_tables import (
+    fresh_detection,
+    fresh_preset,
+    iou_matrices,
+    presets,
+    waited_presets,
+    worst_cases,
+)
+from .boxes import Nms, Pillars, RotatedIou, Yolo
 from .case import Case
 from .keys import DTYPES, PATTERNS
 from .ranking import Gather, TopK
@@ -138,7 +145,20 @@ def fresh_sort(rng: np.random.Generator, most: int) -> Case:
 
 def fresh_nms(rng: np.random.Generator, most: int) -> Case:
     n = log_uniform(rng, 50, min(30000, most // 100))
-    return Nms(n, log_uniform(rng, 1, n // 5), by_class=rng.random() < 0.5)
+    objects, kind = log_uniform(rng, 1, n // 5), rng.random()
+    return Nms(n, objects, by_class=kind < 0.4, rotated=kind > 0.8)
+
+
+def fresh_gather(rng: np.random.Generator, most: int) -> Case:
+    row_bytes = log_uniform(rng, 1, 1024) * int(rng.choice([1, 4]))
+    batch = log_uniform(rng, 1, min(256, most // row_bytes // 4))
+    rows = log_uniform(rng, 4, most // row_bytes // batch)
+    return Gather(batch, rows, log_uniform(rng, rows // 100 + 1, rows), row_bytes)
+
+
+def fresh_iou(rng: np.random.Generator, most: int) -> Case:
+    n = log_uniform(rng, 10, int(most**0.5))
+    return RotatedIou(n, log_uniform(rng, 1, n))
 
 
 TABLES: dict[str, Callable[[], Iterator[Case]]] = {
@@ -161,4 +181,7 @@ FRESH: dict[str, Callable[[np.random.Generator, int], Case]] = {
     "fresh-sort": fresh_sort,
     "fresh-nms": fresh_nms,
     "fresh-detect": fresh_detection,
+    "fresh-preset": fresh_preset,
+    "fresh-gather": fresh_gather,
+    "fresh-iou": fresh_iou,
 }

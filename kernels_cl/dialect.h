@@ -22,7 +22,7 @@
 #define TOPSEL_GLOBAL __global
 #define TOPSEL_LOCAL __local
 /* A CPU's compiler takes minutes over barriers among unrolled loops, or on several paths. */
-#if defined(__x86_64__) || defined(__aarch64__) || defined(TOPSEL_NO_UNROLLING)
+#if !TOPSEL_SOLO && (defined(__x86_64__) || defined(__aarch64__) || defined(TOPSEL_NO_UNROLLING))
 #define TOPSEL_UNROLL _Pragma("nounroll")
 #define TOPSEL_ONE_PATH true
 #else
@@ -40,10 +40,15 @@
 #define TOPSEL_ARENA_ARGUMENT __local uint4 *topsel_arena __attribute__((unused))
 #define TOPSEL_ARENA ((__local uchar *)topsel_arena)
 
-#define TOPSEL_LOCAL_ID ((uint)get_local_id(0))
-#define TOPSEL_GROUP_SIZE ((uint)get_local_size(0))
 #define TOPSEL_GROUP_ID ((uint)get_group_id(0))
 #define TOPSEL_GROUP_COUNT ((uint)get_num_groups(0))
+#define topsel_global_add atomic_add
+
+#if TOPSEL_SOLO
+#include "solo.h"
+#else
+#define TOPSEL_LOCAL_ID ((uint)get_local_id(0))
+#define TOPSEL_GROUP_SIZE ((uint)get_local_size(0))
 
 #define topsel_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #define topsel_barrier_global() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
@@ -53,6 +58,7 @@
 #define topsel_atomic_max atomic_max
 #define topsel_atomic_or atomic_or
 #define topsel_atomic_exchange atomic_xchg
+#endif
 
 #define topsel_float_bits(x) as_uint(x)
 #define topsel_bits_float(x) as_float(x)

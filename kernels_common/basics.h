@@ -10,6 +10,11 @@
 #define TOPSEL_MIN(a, b) ((b) < (a) ? (b) : (a))
 #define TOPSEL_MAX(a, b) ((a) < (b) ? (b) : (a))
 
+/* For a count that no group's size is below: a work-item has its own id, or a solo one has all. */
+#define TOPSEL_EACH_ID(id, count)                                                                  \
+    for (uint32_t id = TOPSEL_LOCAL_ID;                                                            \
+         (id) < (count) && (TOPSEL_SOLO || (id) == TOPSEL_LOCAL_ID); ++(id))
+
 /* Rounds up without overflow. */
 TOPSEL_FUNC uint32_t topsel_ceil_div(uint32_t count, uint32_t divisor) {
     return count ? (count - 1) / divisor + 1 : 0;

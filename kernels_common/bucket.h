@@ -18,7 +18,7 @@ TOPSEL_FUNC topsel_bucket topsel_open_bucket(const topsel_rank_params *params,
                                              const topsel_rank_buffers *buffers,
                                              const topsel_duty *duty,
                                              TOPSEL_LOCAL uint8_t *local_memory) {
-    const topsel_split_params *split = &params->split;
+    const topsel_split_params *split = &params->how.split;
     const uint32_t length = duty->places.end - duty->places.begin, first = 2 * TOPSEL_LOCAL_ID;
     const bool whole = split->bins == 1 || length > split->tiles * split->tile;
     TOPSEL_LOCAL uint32_t *before = topsel_local_words(local_memory, split->arena.own);
@@ -95,9 +95,9 @@ TOPSEL_FUNC void topsel_prefetch_shares(const topsel_rank_params *params,
         topsel_staged_column(params, buffers, row, TOPSEL_RANK_KEYS, local_memory);
     const topsel_column values =
         topsel_staged_column(params, buffers, row, TOPSEL_RANK_PAYLOAD, local_memory);
-    TOPSEL_EACH_SLOT (share, params->split.ahead ? params->split.tiles : 0) {
+    TOPSEL_EACH_SLOT (share, params->how.split.ahead ? params->how.split.tiles : 0) {
         const uint32_t place =
-            TOPSEL_MIN(bucket->places[share] + params->split.ahead, params->length - 1);
+            TOPSEL_MIN(bucket->places[share] + params->how.split.ahead, params->length - 1);
         topsel_prefetch(keys.at + place * keys.step);
         if (topsel_are_joined(&keys, &values))
             topsel_prefetch(keys.at + TOPSEL_MIN(place + 8, params->length - 1) * keys.step);

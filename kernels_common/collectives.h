@@ -1,6 +1,7 @@
-/* Operations across a whole group, whose size is a power of two from 64 to 1024. Every work-item
- * must make the call. Each ends in a barrier, so its scratch is free again on return; but not
- * topsel_scan_among, which also serves only the first `members`, a multiple of 32. */
+/* Operations across a whole group, whose size is a power of two from 64 to 1024, or 1 if it is
+ * solo. Every work-item must make the call. Each ends in a barrier, so its scratch is free again on
+ * return; but not topsel_scan_among, which also serves only the first `members`, a multiple of 32.
+ */
 #ifndef TOPSEL_COLLECTIVES_H
 #define TOPSEL_COLLECTIVES_H
 
@@ -17,7 +18,22 @@ TOPSEL_FUNC uint32_t topsel_combine(topsel_scan_op op, uint32_t a, uint32_t b) {
     return op == TOPSEL_SCAN_SUM ? a + b : TOPSEL_MAX(a, b);
 }
 
-#if TOPSEL_HAS_SHUFFLE
+#if TOPSEL_SOLO
+
+TOPSEL_FUNC topsel_prefix topsel_scan_among(uint32_t members, topsel_scan_op op, uint32_t value,
+                                            TOPSEL_LOCAL const uint32_t *scratch) {
+    (void)members, (void)op, (void)scratch;
+    const topsel_prefix prefix = {0, value};
+    return prefix;
+}
+
+TOPSEL_FUNC topsel_item topsel_group_best(topsel_item item, uint32_t columns,
+                                          TOPSEL_LOCAL const topsel_item *scratch) {
+    (void)columns, (void)scratch;
+    return item;
+}
+
+#elif TOPSEL_HAS_SHUFFLE
 
 TOPSEL_FUNC uint32_t topsel_wave_reduce(topsel_scan_op op, uint32_t value) {
 #ifdef topsel_wave_sum

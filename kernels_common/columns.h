@@ -13,7 +13,7 @@ TOPSEL_FUNC topsel_column topsel_column_of(const topsel_rank_params *params,
     const uint32_t bytes = is_key ? params->key_bytes : params->payload_bytes;
     const topsel_column column = {
         buffers->at[tensor] + slice->row.offset[tensor], params->walk[tensor].step,
-        local_memory + (is_key ? params->places.shared : params->places.values) +
+        local_memory + (is_key ? params->how.places.shared : params->how.places.values) +
             slice->seat.column * (params->piece | 1) * bytes,
         bytes, bytes};
     return column;
@@ -24,7 +24,7 @@ TOPSEL_FUNC topsel_column topsel_column_of(const topsel_rank_params *params,
 
 #define TOPSEL_STAGE_IN(global_type, local_type)                                                   \
     do {                                                                                           \
-        local_type values[TOPSEL_HAND] = {0};                                                      \
+        TOPSEL_HAND_ARRAY(local_type, values);                                                     \
         TOPSEL_EACH_IN_HAND (hand, i)                                                              \
             values[i] = *TOPSEL_AS(global_type,                                                    \
                                    column.at + topsel_item_position(hand->item[i]) * column.step); \

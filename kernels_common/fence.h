@@ -28,7 +28,7 @@ TOPSEL_FUNC topsel_fence topsel_build_fence(const topsel_rank_params *params,
                                             const topsel_rank_buffers *buffers,
                                             const topsel_duty *duty, topsel_range tile,
                                             TOPSEL_LOCAL uint8_t *local_memory) {
-    const topsel_split_params *split = &params->split;
+    const topsel_split_params *split = &params->how.split;
     topsel_fence fence = {split->arena.counters,
                           split->arena.counters + (3 * split->bins + TOPSEL_SPARE_POSTS) *
                                                       (uint32_t)sizeof(topsel_rank),
@@ -162,9 +162,9 @@ TOPSEL_FUNC void topsel_drop_lowest_posts(topsel_fence *fence, TOPSEL_LOCAL uint
 TOPSEL_FUNC void topsel_enter_bin(const topsel_rank_params *params, uint32_t slot, uint32_t bin,
                                   bool tallies, TOPSEL_LOCAL uint8_t *local_memory) {
     if (tallies)
-        topsel_atomic_add(topsel_local_words(local_memory, params->split.arena.own) + bin, 1U);
+        topsel_atomic_add(topsel_local_words(local_memory, params->how.split.arena.own) + bin, 1U);
     else
-        topsel_local_words(local_memory, params->split.arena.line)[slot] =
+        topsel_local_words(local_memory, params->how.split.arena.line)[slot] =
             bin * (1U << TOPSEL_SLOT_BITS) + slot;
 }
 
@@ -174,7 +174,7 @@ TOPSEL_FUNC void topsel_bin_tile(const topsel_rank_params *params,
                                  const topsel_rank_buffers *buffers, const topsel_duty *duty,
                                  topsel_range tile, bool tallies,
                                  TOPSEL_LOCAL uint8_t *local_memory) {
-    const topsel_split_params *split = &params->split;
+    const topsel_split_params *split = &params->how.split;
     topsel_fence fence = topsel_build_fence(params, buffers, duty, tile, local_memory);
     topsel_await_copies();
     topsel_barrier();

@@ -6,7 +6,8 @@
 
 /* Kernels that also hold tiles have no registers for more than a vector. */
 #define TOPSEL_HAND                                                                                \
-    (TOPSEL_ITEM_WORDS == 1 && TOPSEL_ITEMS == 0 ? TOPSEL_NARROW_HAND : TOPSEL_VECTOR)
+    ((TOPSEL_ITEM_WORDS == 1 && TOPSEL_ITEMS == 0 ? TOPSEL_NARROW_HAND : TOPSEL_VECTOR) *          \
+     (TOPSEL_SOLO ? TOPSEL_SOLO_HANDS : 1))
 
 typedef struct {
     topsel_item item[TOPSEL_HAND];
@@ -16,11 +17,32 @@ typedef struct {
     uint32_t members, depth; /* the work-items that take part in ranking, and the slots for each */
 } topsel_hand;
 
+#if TOPSEL_SOLO
+
+/* A solo hand is in memory, and no loop goes past the part that is in use. */
+#define TOPSEL_EACH_IN_HAND(hand, i) for (uint32_t i = 0; (i) < (hand)->count; ++(i))
+#define TOPSEL_ALL_OF_HAND TOPSEL_EACH_IN_HAND
+#define TOPSEL_EACH_QUAD(depth, q) for (uint32_t q = 0; 4 * (q) < (depth); ++(q))
+#define TOPSEL_HAND_ARRAY(type, name) type name[TOPSEL_HAND]
+
+TOPSEL_FUNC void topsel_deal(const topsel_rank_params *params, const topsel_seat *seat,
+                             uint32_t count, topsel_hand *hand) {
+    (void)params, (void)seat;
+    hand->first = 0;
+    hand->stride = hand->members = 1;
+    hand->last = count - 1;
+    hand->count = count;
+    hand->depth = topsel_solo_slots(count);
+}
+
+#else
+
 /* What only some of a hand sets must first be set for all of it. Otherwise a compiler keeps its
  * registers from the start of the kernel. */
-#define TOPSEL_ALL_OF_HAND(i)                                                                      \
+#define TOPSEL_ALL_OF_HAND(hand, i)                                                                \
     TOPSEL_UNROLL                                                                                  \
     for (uint32_t i = 0; (i) < TOPSEL_HAND; ++(i))
+#define TOPSEL_HAND_ARRAY(type, name) type name[TOPSEL_HAND] = {0}
 
 /* A vector at a time, so it also visits up to three past the count. Those repeat the team's last.
  */
@@ -30,6 +52,12 @@ typedef struct {
         if (vector < (hand)->count)                                                                \
             TOPSEL_UNROLL                                                                          \
     for (uint32_t i = vector; (i) < vector + TOPSEL_VECTOR; ++(i))
+
+/* Each four of a work-item's slots. */
+#define TOPSEL_EACH_QUAD(depth, q)                                                                 \
+    TOPSEL_UNROLL                                                                                  \
+    for (uint32_t q = 0; (q) < TOPSEL_HAND / 4; ++(q))                                             \
+        if (4 * (q) < (depth))
 
 /* Shares `count` items among a team. Each 32 members take a stretch, so that the waves which a
  * short row leaves empty have nothing to do. */
@@ -45,9 +73,11 @@ TOPSEL_FUNC void topsel_deal(const topsel_rank_params *params, const topsel_seat
     const uint32_t waves = (count + 32 * depth - 1) >> (depth == TOPSEL_VECTOR ? 7 : 8);
     hand->members = params->group_rows > 1 ? TOPSEL_GROUP_SIZE : 32 * TOPSEL_MAX(waves, 1U);
     hand->depth = params->group_rows > 1 ? params->depth : depth;
-    TOPSEL_ALL_OF_HAND (i)
+    TOPSEL_ALL_OF_HAND (hand, i)
         hand->place[i] = 0;
 }
+
+#endif
 
 TOPSEL_FUNC uint32_t topsel_hand_index(const topsel_hand *hand, uint32_t i) {
     return TOPSEL_MIN(hand->first + i * hand->stride, hand->last);
@@ -66,9 +96,9 @@ TOPSEL_FUNC void topsel_fetch_keys(const topsel_rank_params *params,
     const topsel_pointer keys = topsel_row_start(buffers, &slice->row, TOPSEL_RANK_KEYS);
     const int64_t step = params->walk[TOPSEL_RANK_KEYS].step;
 #if TOPSEL_ITEM_WORDS == 1
-    uint32_t bits[TOPSEL_HAND] = {0};
+    TOPSEL_HAND_ARRAY(uint32_t, bits);
 #else
-    uint64_t bits[TOPSEL_HAND] = {0};
+    TOPSEL_HAND_ARRAY(uint64_t, bits);
     if (params->key_bytes == 8)
         TOPSEL_LOAD_HAND(uint64_t);
     else
@@ -88,7 +118,7 @@ TOPSEL_FUNC void topsel_fetch_keys(const topsel_rank_params *params,
 TOPSEL_FUNC void topsel_fetch_hand(const topsel_rank_params *params,
                                    const topsel_rank_buffers *buffers, const topsel_slice *slice,
                                    topsel_hand *hand) {
-    TOPSEL_ALL_OF_HAND (i)
+    TOPSEL_ALL_OF_HAND (hand, i)
         hand->item[i] = topsel_make_item(0, 0, 0);
     if (slice->listed) {
         TOPSEL_GLOBAL const topsel_item *list = slice->list;

@@ -15,9 +15,16 @@ typedef struct {
     uint32_t first; /* the place of its first vector */
 } topsel_held;
 
+/* The places from one worker's first tile to the next worker's. Solo ones each have a stretch. */
+TOPSEL_FUNC uint32_t topsel_worker_pitch(const topsel_rank_params *params,
+                                         const topsel_slice *slice) {
+    const uint32_t tile = params->vectors * slice->stride;
+    return TOPSEL_SOLO ? tile * topsel_ceil_div(slice->end, tile * params->workers) : tile;
+}
+
 TOPSEL_FUNC uint32_t topsel_first_place(const topsel_rank_params *params,
                                         const topsel_slice *slice) {
-    return slice->seat.worker * params->vectors * slice->stride +
+    return slice->seat.worker * topsel_worker_pitch(params, slice) +
            slice->seat.member * TOPSEL_VECTOR;
 }
 
@@ -26,6 +33,17 @@ TOPSEL_FUNC uint32_t topsel_held_place(const topsel_slice *slice, const topsel_h
     return held->first + i / TOPSEL_VECTOR * slice->stride + i % TOPSEL_VECTOR;
 }
 
+#if TOPSEL_SOLO
+#define TOPSEL_EACH_TILE(params, slice, held, end)                                                 \
+    for (uint32_t start = (held)->first = topsel_first_place(params, slice),                       \
+                  stop = TOPSEL_MIN(start + topsel_worker_pitch(params, slice), end);              \
+         (held)->first < stop; (held)->first += (params)->vectors * (slice)->stride)
+
+/* A CPU's compiler makes vectors of plain loops, and not of unrolled ones. */
+#define TOPSEL_EACH_HELD(params, i)                                                                \
+    for (uint32_t i = 0; (i) < TOPSEL_MAX((params)->vectors, 1U) * TOPSEL_VECTOR; ++(i))
+#define TOPSEL_ALL_HELD(i) for (uint32_t i = 0; (i) < TOPSEL_ITEMS; ++(i))
+#else
 #define TOPSEL_EACH_TILE(params, slice, held, end)                                                 \
     for ((held)->first = topsel_first_place(params, slice); (held)->first < (end);                 \
          (held)->first += (params)->workers * (params)->vectors * (slice)->stride)
@@ -36,6 +54,10 @@ TOPSEL_FUNC uint32_t topsel_held_place(const topsel_slice *slice, const topsel_h
         if (vector == 0 || vector < (params)->vectors)                                             \
             TOPSEL_UNROLL                                                                          \
     for (uint32_t i = vector * TOPSEL_VECTOR; (i) < (vector + 1) * TOPSEL_VECTOR; ++(i))
+#define TOPSEL_ALL_HELD(i)                                                                         \
+    TOPSEL_UNROLL                                                                                  \
+    for (uint32_t i = 0; (i) < TOPSEL_ITEMS; ++(i))
+#endif
 
 /* Takes one bit out of `hits`, and returns its place. */
 TOPSEL_FUNC uint32_t topsel_take_hit(const topsel_slice *slice, const topsel_held *held,
@@ -55,32 +77,51 @@ TOPSEL_FUNC topsel_wide topsel_load_vector(topsel_pointer at, uint32_t bytes) {
     return vector;
 }
 
+/* Whether the keys from `at` on can be loaded as vectors. A CPU's need no alignment. */
+TOPSEL_FUNC bool topsel_are_vectors(const topsel_rank_params *params, topsel_pointer at,
+                                    uint32_t bytes) {
+    return TOPSEL_SOLO
+               ? params->walk[TOPSEL_RANK_KEYS].step == bytes
+               : params->aligned && ((uint32_t)(size_t)at & (bytes * TOPSEL_VECTOR - 1)) == 0;
+}
+
+enum { TOPSEL_VECTORS = TOPSEL_ITEMS / TOPSEL_VECTOR };
+
+/* A solo work-item's keys are all neighbours, and it reads them where they lie. */
+TOPSEL_FUNC void topsel_load_vectors(topsel_pointer at, uint32_t stride, uint32_t bytes,
+                                     topsel_wide *vectors) {
+    TOPSEL_UNROLL
+    for (uint32_t v = 0; !TOPSEL_SOLO && v < TOPSEL_VECTORS; ++v, at += stride * bytes)
+        vectors[v] = topsel_load_vector(at, bytes);
+}
+
+/* One of those keys, at the top of a word. The bits of another may trail. */
+TOPSEL_FUNC uint32_t topsel_loaded_key(topsel_pointer at, uint32_t bytes,
+                                       const topsel_wide *vectors, uint32_t i) {
+    const uint32_t byte = i % TOPSEL_VECTOR * bytes;
+    return TOPSEL_SOLO ? topsel_load_narrow(at + (size_t)i * bytes, bytes) << (32 - 8 * bytes)
+                       : vectors[i / TOPSEL_VECTOR].word[byte / 4] << 8 * (4 - bytes - byte % 4);
+}
+
 /* `left` is the places from the first held one to the end of the tile or the row. */
 TOPSEL_FUNC void topsel_hold_vectors(const topsel_rank_params *params, topsel_pointer at,
                                      uint32_t stride, uint32_t left, uint32_t bytes,
                                      topsel_held *held) {
-    enum { VECTORS = TOPSEL_ITEMS / TOPSEL_VECTOR };
-    topsel_wide vectors[VECTORS];
-    if (left > (VECTORS - 1) * stride) {
-        TOPSEL_UNROLL
-        for (uint32_t v = 0; v < VECTORS; ++v, at += stride * bytes)
-            vectors[v] = topsel_load_vector(at, bytes);
+    topsel_wide vectors[TOPSEL_VECTORS];
+    if (TOPSEL_SOLO || left > (TOPSEL_VECTORS - 1) * stride) {
+        topsel_load_vectors(at, stride, bytes, vectors);
     } else {
         const topsel_wide nothing = {
             {params->filler, params->filler, params->filler, params->filler}};
         TOPSEL_UNROLL
-        for (uint32_t v = 0; v < VECTORS; ++v, at += stride * bytes) {
+        for (uint32_t v = 0; v < TOPSEL_VECTORS; ++v, at += stride * bytes) {
             vectors[v] = nothing;
             if (v * stride < left)
                 vectors[v] = topsel_load_vector(at, bytes);
         }
     }
-    TOPSEL_UNROLL
-    for (uint32_t i = 0; i < TOPSEL_ITEMS; ++i) {
-        const uint32_t byte = i % TOPSEL_VECTOR * bytes;
-        held->rank[i] = vectors[i / TOPSEL_VECTOR].word[byte / 4] << 8 * (4 - bytes - byte % 4) &
-                        ~0U << (32 - 8 * bytes);
-    }
+    TOPSEL_ALL_HELD (i)
+        held->rank[i] = topsel_loaded_key(at, bytes, vectors, i) & ~0U << (32 - 8 * bytes);
 }
 
 TOPSEL_FUNC void topsel_hold_scalars(const topsel_rank_params *params, topsel_pointer at,
@@ -106,8 +147,9 @@ TOPSEL_FUNC void topsel_hold_scalars(const topsel_rank_params *params, topsel_po
 TOPSEL_FUNC void topsel_hold_keys(const topsel_rank_params *params, topsel_pointer at,
                                   uint32_t stride, uint32_t left, uint32_t bytes,
                                   topsel_held *held) {
-    const bool whole_vectors = (left & (stride - 1)) - 1 >= TOPSEL_VECTOR - 1;
-    if (params->aligned && (uint32_t)(size_t)at % (bytes * TOPSEL_VECTOR) == 0 && whole_vectors)
+    const bool whole =
+        TOPSEL_SOLO ? left == TOPSEL_ITEMS : (left & (stride - 1)) - 1 >= TOPSEL_VECTOR - 1;
+    if (topsel_are_vectors(params, at, bytes) && whole)
         topsel_hold_vectors(params, at, stride, left, bytes, held);
     else
         topsel_hold_scalars(params, at, stride, left, bytes, held);

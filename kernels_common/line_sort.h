@@ -38,7 +38,7 @@ TOPSEL_FUNC uint32_t topsel_ready_words(const topsel_rank_params *params,
                                         const topsel_rank_buffers *buffers, topsel_attempt *attempt,
                                         uint32_t left, topsel_words *words,
                                         TOPSEL_LOCAL uint8_t *local_memory) {
-    TOPSEL_LOCAL uint32_t *line = topsel_local_words(local_memory, params->split.arena.line);
+    TOPSEL_LOCAL uint32_t *line = topsel_local_words(local_memory, params->how.split.arena.line);
     topsel_digits *digits = &attempt->digits;
     if (left == attempt->deals) {
         TOPSEL_EACH_OF_WORDS (words, i)
@@ -69,10 +69,10 @@ TOPSEL_FUNC void topsel_sort_line(const topsel_rank_params *params,
                                   const topsel_rank_buffers *buffers, topsel_range stretch,
                                   TOPSEL_LOCAL uint8_t *local_memory) {
     TOPSEL_LOCAL uint32_t *failures = topsel_local_words(local_memory, 0) + TOPSEL_FAILURES;
-    TOPSEL_LOCAL uint32_t *line = topsel_local_words(local_memory, params->split.arena.line);
+    TOPSEL_LOCAL uint32_t *line = topsel_local_words(local_memory, params->how.split.arena.line);
     const uint32_t count = stretch.end - stretch.begin;
     const topsel_digits all = topsel_find_digits(params, count, local_memory);
-    topsel_attempt attempt = {all, stretch, {0, 0}, 0, 0, params->split.serial != 0};
+    topsel_attempt attempt = {all, stretch, {0, 0}, 0, 0, false};
     if (params->offset_count && all.bits) {
         attempt.numbers = topsel_segments_in(params, buffers, stretch);
         attempt.segment_deals =
@@ -84,7 +84,7 @@ TOPSEL_FUNC void topsel_sort_line(const topsel_rank_params *params,
     topsel_share_line(all.bits ? count : 0, &words);
     TOPSEL_EACH_SLOT (slot, all.bits ? 0 : count)
         line[slot] = slot;
-    bool roughly = params->split.bins > 1 && !attempt.segment_deals &&
+    bool roughly = params->how.split.bins > 1 && !attempt.segment_deals &&
                    all.bits > 2 * params->digit_bits &&
                    all.shift + all.bits <= 8 * sizeof(topsel_rank) - TOPSEL_UNEVEN_BITS;
     topsel_runs runs = 0;
@@ -98,8 +98,8 @@ TOPSEL_FUNC void topsel_sort_line(const topsel_rank_params *params,
             const uint32_t shift =
                 topsel_ready_words(params, buffers, &attempt, left, &words, local_memory);
             const uint32_t bins = 1U << attempt.digits.digit_bits;
-            topsel_deal_line(&params->split.arena, &words, shift, bins - 1, bins, attempt.in_turn,
-                             local_memory);
+            topsel_deal_line(&params->how.split.arena, &words, shift, bins - 1, bins,
+                             attempt.in_turn, local_memory);
         } while (--left);
         failed = false;
         runs = roughly ? topsel_find_runs(line, count, &failed) : 0;

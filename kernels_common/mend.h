@@ -15,7 +15,8 @@ TOPSEL_FUNC bool topsel_ranks_after(const topsel_rank_params *params, uint32_t w
  * tie, and there were deals before them, the ranks tell. */
 TOPSEL_FUNC bool topsel_falls(const topsel_rank_params *params, uint32_t at, bool words_tell_all,
                               TOPSEL_LOCAL uint8_t *local_memory) {
-    TOPSEL_LOCAL const uint32_t *line = topsel_local_words(local_memory, params->split.arena.line);
+    TOPSEL_LOCAL const uint32_t *line =
+        topsel_local_words(local_memory, params->how.split.arena.line);
     const uint32_t word = line[at], next = line[at + 1];
     return words_tell_all || TOPSEL_DIGITS_OF(word ^ next)
                ? word > next
@@ -79,7 +80,7 @@ TOPSEL_FUNC void topsel_mend_runs(const topsel_rank_params *params, topsel_runs 
         const uint32_t bit = (63 - topsel_leading_zeros64(runs)) / 4,
                        last = (uint32_t)(runs >> 4 * bit);
         TOPSEL_LOCAL uint32_t *run =
-            topsel_local_words(local_memory, params->split.arena.line) + topsel_nth_slot(bit);
+            topsel_local_words(local_memory, params->how.split.arena.line) + topsel_nth_slot(bit);
         runs ^= (topsel_runs)last << 4 * bit;
         TOPSEL_NO_UNROLL
         for (uint32_t next = 1; next <= last; ++next) {

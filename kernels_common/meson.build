@@ -3,24 +3,28 @@
 # gives the CUDA fatbins, the OpenCL options and the host's `topsel_kernel_*` records.
 shuffle = 1
 exact_divide = 2
+serial = 8 # one more variant, for OpenCL alone, whose groups are one work-item
 any_width = [[1, 0], [2, 0], [3, 0]]
 key_width = [[1, 0], [2, 0]]
 from_keys = [[1, 32], [2, 8], [3, 8]]
 from_keys_or_lists = from_keys + [[1, 8]]
 kernel_table = {
-  'topk_best': {'kernels': ['topk_best'], 'shapes': from_keys_or_lists, 'reads': shuffle},
+  'topk_best': {'kernels': ['topk_best'], 'shapes': from_keys_or_lists,
+                'reads': shuffle + serial},
   'topk_cells': {'kernels': ['topk_cells'], 'shapes': from_keys},
   'topk_funnel': {'kernels': ['topk_funnel', 'topk_buckets'], 'shapes': from_keys_or_lists,
-                  'reads': shuffle},
-  'topk_lanes': {'kernels': ['topk_lanes'],
+                  'reads': shuffle + serial},
+  'topk_lanes': {'kernels': ['topk_lanes'], 'reads': serial,
                  'shapes': [[1, 1], [1, 3], [1, 5], [1, 8], [2, 1], [2, 8], [3, 1], [3, 8]]},
   'topk_radix': {'kernels': ['topk_radix', 'topk_digits'], 'shapes': from_keys_or_lists,
-                 'reads': shuffle},
+                 'reads': shuffle + serial},
   'topk_sample': {'kernels': ['topk_sample_cut', 'topk_sample_cells'],
-                  'shapes': [[1, 4], [2, 4], [3, 4]], 'reads': shuffle},
-  'topk_sieve': {'kernels': ['topk_sieve'], 'shapes': from_keys_or_lists},
-  'sort': {'kernels': ['sort_tiles', 'sort_offsets'], 'shapes': any_width, 'reads': shuffle},
-  'sort_merge': {'kernels': ['sort_merge', 'sort_cuts'], 'shapes': any_width, 'reads': shuffle},
+                  'shapes': [[1, 4], [2, 4], [3, 4]], 'reads': shuffle + serial},
+  'topk_sieve': {'kernels': ['topk_sieve'], 'shapes': from_keys_or_lists, 'reads': serial},
+  'sort': {'kernels': ['sort_tiles'], 'shapes': any_width, 'reads': shuffle + serial},
+  'sort_offsets': {'kernels': ['sort_offsets'], 'reads': shuffle},
+  'sort_merge': {'kernels': ['sort_merge', 'sort_cuts'], 'shapes': any_width,
+                 'reads': shuffle + serial},
   'sort_count': {'kernels': ['sort_count', 'sort_draw'], 'shapes': any_width},
   'sort_split': {'kernels': ['sort_split', 'sort_tally', 'sort_sum'], 'shapes': key_width,
                  'reads': shuffle},
@@ -59,25 +63,31 @@ foreach name, entry : kernel_table
   reads = entry.get('reads', 0)
   embed_args = []
   fatbins = []
-  foreach shape : entry.get('shapes', [[1, 0]])
-    words = shape[0]
-    items = shape[1]
-    foreach has_shuffle : reads % 2 == 1 ? [0, 1] : [0]
-      foreach has_divide : reads / 2 % 2 == 1 ? [0, 1] : [0]
-        capabilities = has_shuffle * shuffle + has_divide * exact_divide
-        variant = f'@name@_w@words@_i@items@_c@capabilities@'
-        defines = [f'-DTOPSEL_ITEM_WORDS=@words@', f'-DTOPSEL_ITEMS=@items@',
-                   f'-DTOPSEL_HAS_SHUFFLE=@has_shuffle@',
-                   f'-DTOPSEL_HAS_EXACT_DIVIDE=@has_divide@']
-        kernel_variants += {'name': variant, 'source': source, 'defines': defines}
-        embed_args += [f'--variant=@words@:@items@:@capabilities@:' + ' '.join(defines)]
-        if nvcc.found()
-          fatbins += custom_target(
-            input: source, output: variant + '.fatbin', depfile: variant + '.d',
-            command: [nvcc, nvcc_args, defines, '-I', meson.current_source_dir(),
-                      '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'])
-        endif
+  subsets = []
+  foreach has_shuffle : reads % 2 == 1 ? [0, shuffle] : [0]
+    foreach has_divide : reads / 2 % 2 == 1 ? [0, exact_divide] : [0]
+      subsets += has_shuffle + has_divide
+    endforeach
+  endforeach
+  foreach capabilities : subsets + (reads >= serial ? [serial] : [])
+    foreach shape : entry.get('shapes', [[1, 0]])
+      words = shape[0]
+      items = shape[1]
+      variant = f'@name@_w@words@_i@items@_c@capabilities@'
+      defines = []
+      foreach macro, value : {'ITEM_WORDS': words, 'ITEMS': items, 'HAS_SHUFFLE': capabilities % 2,
+                              'HAS_EXACT_DIVIDE': capabilities / 2 % 2,
+                              'SOLO': capabilities / serial}
+        defines += ['-D', f'TOPSEL_@macro@=@value@']
       endforeach
+      kernel_variants += {'name': variant, 'source': source, 'defines': defines}
+      embed_args += [f'--variant=@words@:@items@:@capabilities@:' + ' '.join(defines)]
+      if nvcc.found() and capabilities != serial
+        fatbins += custom_target(
+          input: source, output: variant + '.fatbin', depfile: variant + '.d',
+          command: [nvcc, nvcc_args, defines, '-I', meson.current_source_dir(),
+                    '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'])
+      endif
     endforeach
   endforeach
   embedded = custom_target(

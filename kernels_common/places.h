@@ -46,7 +46,7 @@ TOPSEL_FUNC uint32_t topsel_row_bin(const topsel_seat *seat, const topsel_hand *
 /* Puts the whole hand into that. */
 TOPSEL_FUNC void topsel_start_in_row(const topsel_rank_params *params, const topsel_seat *seat,
                                      const topsel_hand *hand, topsel_dealing *dealing) {
-    TOPSEL_ALL_OF_HAND (i)
+    TOPSEL_ALL_OF_HAND (hand, i)
         dealing->bin[i] = i < hand->count ? topsel_row_bin(seat, hand) : topsel_no_bin(params);
 }
 
@@ -54,15 +54,14 @@ TOPSEL_FUNC void topsel_start_in_row(const topsel_rank_params *params, const top
 TOPSEL_FUNC TOPSEL_LOCAL uint32_t *topsel_counters(const topsel_rank_params *params,
                                                    TOPSEL_LOCAL uint8_t *local_memory,
                                                    uint32_t round) {
-    return TOPSEL_AS_LOCAL(uint32_t, local_memory + params->places.shared) +
+    return TOPSEL_AS_LOCAL(uint32_t, local_memory + params->how.places.shared) +
            round * (params->slots + TOPSEL_SPARE_SLOTS);
 }
 
 TOPSEL_FUNC void topsel_zero_counters(const topsel_hand *hand, TOPSEL_LOCAL uint32_t *counters) {
     const topsel_wide zeros = {{0}};
-    TOPSEL_UNROLL
-    for (uint32_t q = 0; q < TOPSEL_HAND / 4; ++q)
-        if (TOPSEL_LOCAL_ID < hand->members && (q == 0 || 4 * q < hand->depth))
+    TOPSEL_EACH_QUAD (TOPSEL_MAX(hand->depth, 4U), q)
+        if (TOPSEL_LOCAL_ID < hand->members)
             TOPSEL_AS_LOCAL(topsel_wide, counters)[q * hand->members + TOPSEL_LOCAL_ID] = zeros;
 }
 
@@ -114,9 +113,9 @@ TOPSEL_FUNC uint32_t topsel_shared_bits(topsel_item a, topsel_item b) {
 TOPSEL_FUNC void topsel_refocus(const topsel_rank_params *params, const topsel_hand *hand,
                                 topsel_dealing *dealing, TOPSEL_LOCAL uint8_t *local_memory) {
     TOPSEL_LOCAL topsel_item *pivots =
-        TOPSEL_AS_LOCAL(topsel_item, local_memory + params->places.pivots);
+        TOPSEL_AS_LOCAL(topsel_item, local_memory + params->how.places.pivots);
     TOPSEL_LOCAL uint32_t *prefixes =
-        TOPSEL_AS_LOCAL(uint32_t, local_memory + params->places.prefixes);
+        TOPSEL_AS_LOCAL(uint32_t, local_memory + params->how.places.prefixes);
 #define TOPSEL_EACH_IN_LARGE_BIN(i)                                                                \
     TOPSEL_EACH_IN_HAND (hand, i)                                                                  \
         if (TOPSEL_BIN_SIZE(dealing->bin[i]) >= TOPSEL_LARGE_BIN)
@@ -149,28 +148,24 @@ TOPSEL_FUNC void topsel_lay_bins(const topsel_hand *hand, TOPSEL_LOCAL uint32_t 
     TOPSEL_LOCAL topsel_wide *own =
         TOPSEL_AS_LOCAL(topsel_wide, counters + TOPSEL_LOCAL_ID * hand->depth);
     const uint32_t depth = TOPSEL_LOCAL_ID < hand->members ? hand->depth : 0;
-    topsel_wide quads[TOPSEL_HAND / 4] = {{{0}}};
+    TOPSEL_HAND_ARRAY(uint32_t, sizes);
     uint32_t sum = 0;
-    TOPSEL_UNROLL
-    for (uint32_t q = 0; q < TOPSEL_HAND / 4; ++q) {
-        if (4 * q < depth) {
-            quads[q] = own[q];
-            sum += quads[q].word[0] + quads[q].word[1] + quads[q].word[2] + quads[q].word[3];
-        }
+    TOPSEL_EACH_QUAD (depth, q) {
+        const topsel_wide quad = own[q];
+        TOPSEL_UNROLL
+        for (uint32_t i = 0; i < 4; ++i)
+            sum += sizes[4 * q + i] = quad.word[i];
     }
     uint32_t start =
         topsel_bin(topsel_scan_among(hand->members, TOPSEL_SCAN_SUM, sum, scratch).before, 0);
-    TOPSEL_UNROLL
-    for (uint32_t q = 0; q < TOPSEL_HAND / 4; ++q) {
-        if (4 * q < depth) {
-            TOPSEL_UNROLL
-            for (uint32_t i = 0; i < 4; ++i) {
-                const uint32_t size = quads[q].word[i];
-                quads[q].word[i] = start + size;
-                start += topsel_bin(size, 0);
-            }
-            own[q] = quads[q];
+    TOPSEL_EACH_QUAD (depth, q) {
+        topsel_wide quad;
+        TOPSEL_UNROLL
+        for (uint32_t i = 0; i < 4; ++i) {
+            quad.word[i] = start + sizes[4 * q + i];
+            start += topsel_bin(sizes[4 * q + i], 0);
         }
+        own[q] = quad;
     }
     topsel_barrier();
 }
@@ -214,17 +209,23 @@ TOPSEL_FUNC uint32_t topsel_enter_bins(const topsel_rank_params *params, const t
     return fullest;
 }
 
+/* Those of a bin that an item is compared with before any loop. A CPU compares even a lone item,
+ * since a wrongly guessed branch costs it more. */
+enum { TOPSEL_FIRST_RIVALS = TOPSEL_SOLO ? TOPSEL_SOLO_RIVALS : 2 };
+
 /* An item's slot, once the bins are final and their items dealt. */
 TOPSEL_FUNC uint32_t topsel_final_slot(topsel_item item, uint32_t bin, uint32_t ticket,
                                        const topsel_wanted *wanted,
                                        TOPSEL_LOCAL const topsel_item *dealt) {
     const uint32_t start = TOPSEL_BIN_START(bin), size = topsel_size_to_order(bin, wanted);
-    if (size < 2)
+    if (!TOPSEL_SOLO && size < 2)
         return start + ticket;
-    uint32_t slot =
-        start + topsel_item_less(dealt[start], item) + topsel_item_less(dealt[start + 1], item);
+    uint32_t slot = size < 2 ? start + ticket : start;
+    TOPSEL_UNROLL
+    for (uint32_t i = 0; i < TOPSEL_FIRST_RIVALS; ++i)
+        slot += topsel_item_less(dealt[start + i], item) & (size > TOPSEL_MAX(i, 1U));
     TOPSEL_NO_UNROLL
-    for (uint32_t other = start + 2; other < start + size; ++other)
+    for (uint32_t other = start + TOPSEL_FIRST_RIVALS; other < start + size; ++other)
         slot += topsel_item_less(dealt[other], item);
     return slot;
 }
@@ -240,13 +241,13 @@ TOPSEL_FUNC void topsel_find_places(const topsel_rank_params *params, const tops
                           *next = topsel_counters(params, local_memory, 0);
     const uint32_t slots = hand->members * hand->depth;
     topsel_zero_counters(hand, next);
-    if (TOPSEL_LOCAL_ID <= TOPSEL_CROWDED_ROUND)
-        facts[TOPSEL_LOCAL_ID] = TOPSEL_LOCAL_ID == TOPSEL_CROWDED_ROUND ? 0 : ~0U;
+    TOPSEL_EACH_ID (fact, TOPSEL_CROWDED_ROUND + 1)
+        facts[fact] = fact == TOPSEL_CROWDED_ROUND ? 0 : ~0U;
     topsel_barrier();
     if (hand->count)
         topsel_report_extremes(hand, facts);
     topsel_barrier();
-    TOPSEL_ALL_OF_HAND (i)
+    TOPSEL_ALL_OF_HAND (hand, i)
         dealing->fraction[i] = 0;
     if (hand->count)
         topsel_spread(hand, dealing, facts);
@@ -265,7 +266,7 @@ TOPSEL_FUNC void topsel_find_places(const topsel_rank_params *params, const tops
         topsel_take_tickets(hand, dealing, counters);
         topsel_barrier();
         topsel_lay_bins(hand, counters,
-                        TOPSEL_AS_LOCAL(uint32_t, local_memory + params->places.scan));
+                        TOPSEL_AS_LOCAL(uint32_t, local_memory + params->how.places.scan));
         const uint32_t crowded = round++ ? TOPSEL_CROWDED : TOPSEL_CROWDED_AT_FIRST;
         if (hand->count) {
             wanted.start = TOPSEL_BIN_START(counters[TOPSEL_MIN(wanted.start, slots - 1)]);
@@ -278,13 +279,14 @@ TOPSEL_FUNC void topsel_find_places(const topsel_rank_params *params, const tops
     } while (facts[TOPSEL_CROWDED_ROUND] == round && round < 64 * TOPSEL_ITEM_WORDS);
 
     TOPSEL_LOCAL topsel_item *dealt =
-        TOPSEL_AS_LOCAL(topsel_item, local_memory + params->places.shared);
+        TOPSEL_AS_LOCAL(topsel_item, local_memory + params->how.places.shared);
     TOPSEL_EACH_IN_HAND (hand, i)
-        if (TOPSEL_BIN_SIZE(dealing->bin[i]) > 1)
-            dealt[TOPSEL_BIN_START(dealing->bin[i]) + (dealing->fraction[i] & TOPSEL_TICKET_BITS)] =
-                hand->item[i];
+        if (TOPSEL_SOLO || TOPSEL_BIN_SIZE(dealing->bin[i]) > 1)
+            dealt[TOPSEL_MIN(TOPSEL_BIN_START(dealing->bin[i]) +
+                                 (dealing->fraction[i] & TOPSEL_TICKET_BITS),
+                             TOPSEL_SOLO ? params->slots : ~0U)] = hand->item[i];
     topsel_barrier();
-    TOPSEL_ALL_OF_HAND (i)
+    TOPSEL_ALL_OF_HAND (hand, i)
         hand->place[i] = params->piece;
     TOPSEL_EACH_IN_HAND (hand, i) {
         const uint32_t slot =
@@ -301,10 +303,10 @@ TOPSEL_FUNC TOPSEL_LOCAL const topsel_item *topsel_line_up(const topsel_rank_par
                                                            const topsel_hand *hand,
                                                            TOPSEL_LOCAL uint8_t *local_memory) {
     TOPSEL_LOCAL topsel_item *line =
-        TOPSEL_AS_LOCAL(topsel_item, local_memory + params->places.shared) +
+        TOPSEL_AS_LOCAL(topsel_item, local_memory + params->how.places.shared) +
         seat->column * (params->piece | 1);
     TOPSEL_EACH_IN_HAND (hand, i)
-        if (hand->place[i] < params->piece)
+        if (TOPSEL_SOLO || hand->place[i] < params->piece)
             line[hand->place[i]] = hand->item[i];
     return line;
 }

@@ -14,9 +14,12 @@ enum {
     TOPSEL_MAX_PARTS = 8,
     TOPSEL_NARROW_HAND =
         8, /* items of one word that a work-item ranks at once; of more, a vector */
+    TOPSEL_SOLO_HANDS = 1024, /* that a solo work-item has, which is as many as the widest group */
+    TOPSEL_MAX_WAYS = 256,    /* runs in a merge */
     TOPSEL_CROWDED_BUCKET = 160, /* more items than this are not ranked by counting */
     TOPSEL_BUCKET_COUNTERS = 16, /* their offset */
     TOPSEL_SPARE_SLOTS = 32,
+    TOPSEL_SOLO_RIVALS = 4,
     TOPSEL_LARGE_BIN = 16 /* slots, from which a bin has a pivot */
 };
 
@@ -107,7 +110,7 @@ typedef struct {
     union {
         topsel_places_arena places;
         topsel_split_params split;
-    };
+    } how;
 
     uint32_t by_columns;   /* a sort moves keys and values, not items */
     uint32_t tangled;      /* its outputs may overlap inputs other than their own */
@@ -140,6 +143,11 @@ typedef struct {
     uint32_t surveys; /* this is the first of two launches */
 } topsel_offsets_params;
 
+/* Slots come in fours. */
+TOPSEL_FUNC uint32_t topsel_solo_slots(uint32_t items) {
+    return (TOPSEL_MAX(items, 1U) + 3) & ~3U;
+}
+
 /* `own_bytes` are for the kernel's own use. Rows are an odd number of entries apart, so that they
  * use different banks. */
 TOPSEL_FUNC topsel_places_arena topsel_places_layout(const topsel_rank_params *params,
@@ -154,8 +162,8 @@ TOPSEL_FUNC topsel_places_arena topsel_places_layout(const topsel_rank_params *p
     arena.own = topsel_arena_take(&arena.bytes, own_bytes);
     arena.shared = topsel_arena_take(&arena.bytes, entries * params->key_bytes);
     arena.values = topsel_arena_take(&arena.bytes, entries * params->payload_bytes);
-    const uint32_t dealing =
-        8 * TOPSEL_MAX(params->slots + TOPSEL_SPARE_SLOTS, entries * item_words);
+    const uint32_t dealt = group_size == 1 ? params->slots + TOPSEL_SOLO_RIVALS : entries;
+    const uint32_t dealing = 8 * TOPSEL_MAX(params->slots + TOPSEL_SPARE_SLOTS, dealt * item_words);
     arena.bytes = TOPSEL_MAX(arena.bytes, arena.shared + dealing);
     return arena;
 }

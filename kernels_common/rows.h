@@ -57,7 +57,7 @@ TOPSEL_FUNC topsel_seat topsel_take_seat(const topsel_rank_params *params) {
     const uint32_t line = id >> params->chunk_shift;
     const uint32_t band = params->workers > 1 ? TOPSEL_GROUP_ID / params->workers : TOPSEL_GROUP_ID;
     topsel_seat seat;
-    seat.team = 1U << params->team_shift;
+    seat.team = TOPSEL_SOLO ? 1 : 1U << params->team_shift;
     seat.member = line & (seat.team - 1);
     seat.column =
         (line >> params->team_shift << params->chunk_shift) | (id - (line << params->chunk_shift));

@@ -39,9 +39,9 @@ TOPSEL_FUNC void topsel_move_bounds(const topsel_rank_params *params,
     } else {
         const uint32_t at = TOPSEL_MAX(params->piece * (params->piece * 7 / 8) / found, 1U);
         const uint32_t slot =
-            TOPSEL_SLOT_OF(topsel_local_words(local_memory, params->split.arena.line)[at]);
+            TOPSEL_SLOT_OF(topsel_local_words(local_memory, params->how.split.arena.line)[at]);
         upper.rank = topsel_staged_rank(params, local_memory, slot);
-        upper.place = topsel_local_words(local_memory, params->split.arena.values)[slot];
+        upper.place = topsel_local_words(local_memory, params->how.split.arena.values)[slot];
         upper.segment.begin = 0;
         if (params->offset_count)
             upper.segment =
@@ -56,7 +56,7 @@ TOPSEL_FUNC uint32_t topsel_pick_slice(const topsel_rank_params *params,
                                        TOPSEL_LOCAL const topsel_bound *bounds,
                                        const topsel_sources *window, uint32_t count, uint32_t found,
                                        TOPSEL_LOCAL uint8_t *local_memory) {
-    const topsel_line_arena *arena = &params->split.arena;
+    const topsel_line_arena *arena = &params->how.split.arena;
     const uint32_t share = ((count >> topsel_group_shift()) + 1) | 1;
     const uint32_t first = TOPSEL_LOCAL_ID * share, end = TOPSEL_MIN(first + share, count);
     uint32_t hits = 0;
@@ -92,8 +92,9 @@ TOPSEL_FUNC void topsel_sort_bucket(const topsel_rank_params *params,
                                     const topsel_rank_buffers *buffers, uint32_t row,
                                     const topsel_bucket *bucket, bool sliced,
                                     TOPSEL_LOCAL uint8_t *local_memory) {
-    TOPSEL_LOCAL uint32_t *line = topsel_local_words(local_memory, params->split.arena.line);
-    TOPSEL_LOCAL uint32_t *heads = topsel_local_words(local_memory, params->split.arena.counters);
+    TOPSEL_LOCAL uint32_t *line = topsel_local_words(local_memory, params->how.split.arena.line);
+    TOPSEL_LOCAL uint32_t *heads =
+        topsel_local_words(local_memory, params->how.split.arena.counters);
     TOPSEL_LOCAL topsel_bound *bounds =
         TOPSEL_AS_LOCAL(topsel_bound, local_memory + TOPSEL_SPLIT_FACTS_BYTES);
     if (sliced && TOPSEL_LOCAL_ID < 2)
@@ -105,12 +106,12 @@ TOPSEL_FUNC void topsel_sort_bucket(const topsel_rank_params *params,
                    fits = !sliced || (!picks && found <= params->piece);
         const topsel_range window = {read, TOPSEL_MIN(read + params->piece, size)};
         const uint32_t count = picks ? 0 : TOPSEL_MIN(found, params->piece);
-        topsel_mark_stretches(&params->split, bucket, window, heads, line);
+        topsel_mark_stretches(&params->how.split, bucket, window, heads, line);
         if (sliced && !picks) {
             topsel_fill_heads(params, heads, ~0U);
             TOPSEL_EACH_SLOT (slot, count)
                 line[slot] =
-                    topsel_local_words(local_memory, params->split.arena.values)[slot] - slot;
+                    topsel_local_words(local_memory, params->how.split.arena.values)[slot] - slot;
         }
         topsel_clear_line_facts(local_memory);
         topsel_barrier();
@@ -140,9 +141,10 @@ TOPSEL_FUNC void topsel_sort_bucket(const topsel_rank_params *params,
 
 TOPSEL_KERNEL void topsel_sort_buckets(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
-    topsel_fill_heads(&params, topsel_local_words(TOPSEL_ARENA, params.split.arena.counters), 0);
+    topsel_fill_heads(&params, topsel_local_words(TOPSEL_ARENA, params.how.split.arena.counters),
+                      0);
     topsel_await_last_launch();
-    const topsel_duty duty = topsel_take_duty(&params, &buffers, params.split.bins);
+    const topsel_duty duty = topsel_take_duty(&params, &buffers, params.how.split.bins);
     if (duty.number > duty.splitters.end - duty.splitters.begin || !duty.places.end)
         return;
     const topsel_bucket bucket = topsel_open_bucket(&params, &buffers, &duty, TOPSEL_ARENA);

@@ -13,7 +13,7 @@ TOPSEL_FUNC void topsel_read_items(const topsel_rank_params *params,
     for (uint32_t first = TOPSEL_LOCAL_ID; first < params->length;
          first += TOPSEL_HAND * TOPSEL_GROUP_SIZE) {
         hand.count = topsel_ceil_div(params->length - first, TOPSEL_GROUP_SIZE);
-        TOPSEL_ALL_OF_HAND (i)
+        TOPSEL_ALL_OF_HAND (&hand, i)
             hand.place[i] = TOPSEL_MIN(first + i * TOPSEL_GROUP_SIZE, params->length - 1);
         topsel_fetch_hand(params, buffers, slice, &hand);
         TOPSEL_EACH_IN_HAND (&hand, i)

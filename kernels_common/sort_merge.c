@@ -77,12 +77,15 @@ TOPSEL_FUNC TOPSEL_GLOBAL uint32_t *topsel_cuts_of(const topsel_rank_params *par
 TOPSEL_KERNEL void topsel_sort_cuts(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const topsel_slice slice = topsel_open_slice(&params, &buffers);
-    const uint32_t index = slice.seat.worker * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
-    const uint32_t way = index / params.buckets, bucket = index % params.buckets;
-    if (way < params.ways)
-        topsel_cuts_of(&params, &buffers, &slice.seat, bucket)[way] =
-            topsel_find_cut(&params, &buffers, &slice, params.length, bucket / params.merge_buckets,
-                            bucket % params.merge_buckets, way, 1);
+    const uint32_t share = TOPSEL_SOLO ? params.buckets : TOPSEL_GROUP_SIZE;
+    TOPSEL_EACH_ID (id, share) {
+        const uint32_t index = slice.seat.worker * share + id;
+        const uint32_t way = index / params.buckets, bucket = index % params.buckets;
+        if (way < params.ways)
+            topsel_cuts_of(&params, &buffers, &slice.seat, bucket)[way] = topsel_find_cut(
+                &params, &buffers, &slice, params.length, bucket / params.merge_buckets,
+                bucket % params.merge_buckets, way, 1);
+    }
 }
 
 /* Stores where a bucket starts in each run, then where it ends. Needs a barrier after it. */
@@ -90,17 +93,16 @@ TOPSEL_FUNC void topsel_collect_cuts(const topsel_rank_params *params,
                                      const topsel_rank_buffers *buffers, const topsel_slice *slice,
                                      uint32_t length, uint32_t merge, uint32_t bucket,
                                      TOPSEL_LOCAL uint32_t *cuts) {
-    if (TOPSEL_LOCAL_ID >= 2 * params->ways)
-        return;
-    const uint32_t upper = TOPSEL_LOCAL_ID >= params->ways;
-    const uint32_t way = TOPSEL_LOCAL_ID - upper * params->ways;
-    const uint32_t number = merge * params->merge_buckets + bucket + upper;
-    if (buffers->at[TOPSEL_RANK_TALLIES] && bucket + upper < params->merge_buckets &&
-        number < params->buckets)
-        cuts[TOPSEL_LOCAL_ID] = topsel_cuts_of(params, buffers, &slice->seat, number)[way];
-    else
-        cuts[TOPSEL_LOCAL_ID] = topsel_find_cut(params, buffers, slice, length, merge,
-                                                bucket + upper, way, TOPSEL_VECTOR);
+    TOPSEL_EACH_ID (id, 2 * params->ways) {
+        const uint32_t upper = id >= params->ways, way = id - upper * params->ways;
+        const uint32_t number = merge * params->merge_buckets + bucket + upper;
+        if (buffers->at[TOPSEL_RANK_TALLIES] && bucket + upper < params->merge_buckets &&
+            number < params->buckets)
+            cuts[id] = topsel_cuts_of(params, buffers, &slice->seat, number)[way];
+        else
+            cuts[id] = topsel_find_cut(params, buffers, slice, length, merge, bucket + upper, way,
+                                       TOPSEL_SOLO ? 1 : TOPSEL_VECTOR);
+    }
 }
 
 /* What a group works out together about the parts that it is to sort next. */
@@ -114,11 +116,12 @@ typedef struct {
 TOPSEL_FUNC void topsel_list_parts(uint32_t ways, TOPSEL_LOCAL const uint32_t *cuts,
                                    TOPSEL_LOCAL uint32_t *places) {
     TOPSEL_LOCAL const uint32_t *ends = cuts + ways, *starts = cuts + 2 * ways;
+    const uint32_t wave = TOPSEL_SOLO ? 1 : 32;
     TOPSEL_NO_UNROLL
-    for (uint32_t way = TOPSEL_LOCAL_ID / 32; way < ways; way += TOPSEL_GROUP_SIZE / 32) {
+    for (uint32_t way = TOPSEL_LOCAL_ID / wave; way < ways; way += TOPSEL_GROUP_SIZE / wave) {
         const uint32_t begin = cuts[way], end = ends[way], shift = starts[way] - begin;
         TOPSEL_NO_UNROLL
-        for (uint32_t place = begin + TOPSEL_LOCAL_ID % 32; place < end; place += 32)
+        for (uint32_t place = begin + TOPSEL_LOCAL_ID % wave; place < end; place += wave)
             places[place + shift] = place;
     }
     topsel_barrier();
@@ -131,31 +134,39 @@ TOPSEL_FUNC void topsel_merge_bucket(const topsel_rank_params *params,
                                      uint32_t length, uint32_t merge, uint32_t bucket,
                                      TOPSEL_LOCAL uint8_t *local_memory) {
     TOPSEL_LOCAL topsel_merge_facts *facts =
-        TOPSEL_AS_LOCAL(topsel_merge_facts, local_memory + params->places.own);
+        TOPSEL_AS_LOCAL(topsel_merge_facts, local_memory + params->how.places.own);
     TOPSEL_LOCAL uint32_t *cuts = TOPSEL_AS_LOCAL(uint32_t, facts + 1);
     TOPSEL_LOCAL uint32_t *places = topsel_counters(params, local_memory, 1);
-    const uint32_t way = TOPSEL_LOCAL_ID, ways = params->ways;
+    const uint32_t ways = params->ways;
+    TOPSEL_LOCAL uint32_t *ends = cuts + ways;
     topsel_collect_cuts(params, buffers, slice, length, merge, bucket, cuts);
     topsel_barrier();
-    const uint32_t last = way < ways ? cuts[ways + way] : 0;
+    enum { OWN_WAYS = TOPSEL_SOLO ? TOPSEL_MAX_WAYS : 1 };
+    uint32_t last[OWN_WAYS] = {0};
+    TOPSEL_EACH_ID (way, ways)
+        last[way % OWN_WAYS] = ends[way];
     bool more;
     do {
-        if (way == 0) {
+        if (TOPSEL_LOCAL_ID == 0) {
             const topsel_merge_facts none = {0, 0, 0};
             *facts = none;
         }
-        topsel_range part = {way < ways ? cuts[way] : 0, way < ways ? cuts[ways + way] : 0};
-        const topsel_prefix prefix =
-            topsel_scan_among(TOPSEL_GROUP_SIZE, TOPSEL_SCAN_SUM, part.end - part.begin,
-                              TOPSEL_AS_LOCAL(uint32_t, local_memory + params->places.scan));
+        uint32_t size = 0;
+        TOPSEL_EACH_ID (way, ways)
+            size += ends[way] - cuts[way];
+        topsel_prefix prefix =
+            topsel_scan_among(TOPSEL_GROUP_SIZE, TOPSEL_SCAN_SUM, size,
+                              TOPSEL_AS_LOCAL(uint32_t, local_memory + params->how.places.scan));
         const bool fits = prefix.total <= params->piece;
-        if (way < ways) {
+        TOPSEL_EACH_ID (way, ways) {
+            size = ends[way] - cuts[way];
             cuts[2 * ways + way] = prefix.before;
+            prefix.before += size;
             topsel_atomic_add(&facts->before,
-                              part.begin - topsel_run_of(params, length, merge, way).begin);
-            if (!fits && part.end - part.begin >= prefix.total / ways)
-                topsel_atomic_max(&facts->pivot, part.begin + (part.end - part.begin) / 2);
-            if (!fits || part.end < last)
+                              cuts[way] - topsel_run_of(params, length, merge, way).begin);
+            if (!fits && size >= prefix.total / ways)
+                topsel_atomic_max(&facts->pivot, cuts[way] + size / 2);
+            if (!fits || ends[way] < last[way % OWN_WAYS])
                 topsel_atomic_or(&facts->more, 1U);
         }
         topsel_barrier();
@@ -164,10 +175,11 @@ TOPSEL_FUNC void topsel_merge_bucket(const topsel_rank_params *params,
                                       begin + (fits && begin < params->keep ? prefix.total : 0)};
         more = facts->more && begin < params->keep;
         topsel_list_parts(stretch.end > begin ? ways : 0, cuts, places);
-        if (more && way < ways) {
+        TOPSEL_EACH_ID (way, more ? ways : 0) {
+            const topsel_range part = {cuts[way], ends[way]};
             cuts[way] = fits ? part.end : part.begin;
-            cuts[ways + way] =
-                fits ? last
+            ends[way] =
+                fits ? last[way % OWN_WAYS]
                      : topsel_search(params, buffers, slice, part,
                                      topsel_item_at(params, buffers, slice, pivot), pivot, 1);
         }

@@ -8,30 +8,30 @@ TOPSEL_FUNC TOPSEL_GLOBAL uint32_t *topsel_tallies_of(const topsel_rank_params *
                                                       const topsel_rank_buffers *buffers,
                                                       uint64_t row, uint32_t bin) {
     return TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_TALLIES]) +
-           (row * params->split.bins + bin) * (params->split.tiles + 1);
+           (row * params->how.split.bins + bin) * (params->how.split.tiles + 1);
 }
 
 TOPSEL_FUNC topsel_range topsel_tile_of(const topsel_rank_params *params, topsel_range places,
                                         uint32_t number) {
-    const uint32_t begin = places.begin + number * params->split.tile;
-    const topsel_range tile = {begin, TOPSEL_MIN(begin + params->split.tile, places.end)};
+    const uint32_t begin = places.begin + number * params->how.split.tile;
+    const topsel_range tile = {begin, TOPSEL_MIN(begin + params->how.split.tile, places.end)};
     return tile;
 }
 
 TOPSEL_KERNEL void topsel_sort_tally(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
-    TOPSEL_LOCAL uint32_t *tallies = topsel_local_words(TOPSEL_ARENA, params.split.arena.own);
-    TOPSEL_EACH_SLOT (bin, params.split.bins)
+    TOPSEL_LOCAL uint32_t *tallies = topsel_local_words(TOPSEL_ARENA, params.how.split.arena.own);
+    TOPSEL_EACH_SLOT (bin, params.how.split.bins)
         tallies[bin] = 0;
     topsel_await_last_launch();
-    const topsel_duty duty = topsel_take_duty(&params, &buffers, params.split.tiles);
+    const topsel_duty duty = topsel_take_duty(&params, &buffers, params.how.split.tiles);
     if (!duty.places.end)
         return;
     const topsel_range tile = topsel_tile_of(&params, duty.places, duty.number);
     const topsel_sources sources = {0, 0, tile.begin, tile.end - tile.begin, false};
     topsel_stage_keys(&params, &buffers, duty.row, &sources, TOPSEL_ARENA);
     topsel_bin_tile(&params, &buffers, &duty, tile, true, TOPSEL_ARENA);
-    TOPSEL_EACH_SLOT (bin, params.split.bins)
+    TOPSEL_EACH_SLOT (bin, params.how.split.bins)
         topsel_tallies_of(&params, &buffers, duty.row, bin)[duty.number] = tallies[bin];
 }
 
@@ -45,13 +45,13 @@ TOPSEL_KERNEL void topsel_sort_sum(TOPSEL_RANK_ARGUMENTS) {
     do {
         const uint32_t tile = first + TOPSEL_LOCAL_ID;
         const topsel_prefix prefix =
-            topsel_group_scan(TOPSEL_SCAN_SUM, tile < params.split.tiles ? tallies[tile] : 0,
+            topsel_group_scan(TOPSEL_SCAN_SUM, tile < params.how.split.tiles ? tallies[tile] : 0,
                               TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA));
-        if (tile <= params.split.tiles)
+        if (tile <= params.how.split.tiles)
             tallies[tile] = total + prefix.before;
         total += prefix.total;
         first += TOPSEL_GROUP_SIZE;
-    } while (first <= params.split.tiles);
+    } while (first <= params.how.split.tiles);
 }
 
 /* Where this tile's share of the work-item's bin goes. There are no more bins than work-items. The
@@ -61,15 +61,16 @@ TOPSEL_FUNC uint32_t topsel_find_bin_target(const topsel_rank_params *params,
                                             const topsel_duty *duty,
                                             TOPSEL_LOCAL uint8_t *local_memory) {
     const uint32_t bin = TOPSEL_LOCAL_ID;
-    const uint32_t bins = params->split.mode == TOPSEL_SPLIT_SCATTERS ? params->split.bins : 0;
+    const uint32_t bins =
+        params->how.split.mode == TOPSEL_SPLIT_SCATTERS ? params->how.split.bins : 0;
     uint32_t before = 0, total = 0;
     if (bin < bins) {
         before = topsel_tallies_of(params, buffers, duty->row, bin)[duty->number];
-        total = topsel_tallies_of(params, buffers, duty->row, bin)[params->split.tiles];
+        total = topsel_tallies_of(params, buffers, duty->row, bin)[params->how.split.tiles];
     }
     const uint32_t start =
         topsel_scan_among((bins + 31) & ~31U, TOPSEL_SCAN_SUM, total,
-                          topsel_local_words(local_memory, params->split.arena.scan))
+                          topsel_local_words(local_memory, params->how.split.arena.scan))
             .before;
     if (bin < bins && duty->number == 0 && buffers->at[TOPSEL_RANK_PART_STARTS]) {
         TOPSEL_GLOBAL uint32_t *starts =
@@ -86,8 +87,9 @@ TOPSEL_FUNC bool topsel_try_deal(const topsel_rank_params *params, topsel_words 
                                  uint32_t count, uint32_t bins, bool in_turn,
                                  TOPSEL_LOCAL uint8_t *local_memory) {
     TOPSEL_LOCAL uint32_t *misdealt = topsel_local_words(local_memory, 0);
-    TOPSEL_LOCAL const uint32_t *line = topsel_local_words(local_memory, params->split.arena.line);
-    topsel_deal_line(&params->split.arena, words, TOPSEL_SLOT_BITS, ~0U, bins, in_turn,
+    TOPSEL_LOCAL const uint32_t *line =
+        topsel_local_words(local_memory, params->how.split.arena.line);
+    topsel_deal_line(&params->how.split.arena, words, TOPSEL_SLOT_BITS, ~0U, bins, in_turn,
                      local_memory);
     bool falls = false;
     if (count && !in_turn)
@@ -103,11 +105,11 @@ TOPSEL_FUNC void topsel_order_by_bin(const topsel_rank_params *params, uint32_t 
                                      uint32_t bins, TOPSEL_LOCAL uint8_t *local_memory) {
     topsel_words words;
     topsel_share_line(count, &words);
-    topsel_read_line(topsel_local_words(local_memory, params->split.arena.line), &words);
+    topsel_read_line(topsel_local_words(local_memory, params->how.split.arena.line), &words);
     if (TOPSEL_LOCAL_ID == 0)
         *topsel_local_words(local_memory, 0) = 0;
     if (TOPSEL_ONE_PATH) {
-        bool in_turn = params->split.serial;
+        bool in_turn = false;
         while (topsel_try_deal(params, &words, count, bins, in_turn, local_memory))
             in_turn = true;
     } else if (topsel_try_deal(params, &words, count, bins, false, local_memory)) {
@@ -120,7 +122,8 @@ TOPSEL_FUNC void topsel_read_starts(const topsel_rank_params *params, uint32_t c
                                     uint32_t *starts, TOPSEL_LOCAL uint8_t *local_memory) {
     TOPSEL_UNROLL
     for (uint32_t i = 0, bin = TOPSEL_LOCAL_ID; i < 2; ++i, bin += TOPSEL_GROUP_SIZE)
-        starts[i] = bin < bins ? topsel_bin_start(&params->split.arena, bin, local_memory) : count;
+        starts[i] =
+            bin < bins ? topsel_bin_start(&params->how.split.arena, bin, local_memory) : count;
 }
 
 TOPSEL_FUNC void topsel_write_starts(const topsel_rank_params *params,
@@ -131,16 +134,16 @@ TOPSEL_FUNC void topsel_write_starts(const topsel_rank_params *params,
     TOPSEL_UNROLL
     for (uint32_t i = 0, bin = TOPSEL_LOCAL_ID; i < 2; ++i, bin += TOPSEL_GROUP_SIZE)
         if (bin <= bins)
-            table[bin * params->split.tiles] = (uint16_t)starts[i];
+            table[bin * params->how.split.tiles] = (uint16_t)starts[i];
 }
 
 /* Of a part that is longer than was allowed for, the tiles past the table's are only copied. */
 TOPSEL_FUNC void topsel_copy_surplus(const topsel_rank_params *params,
                                      const topsel_rank_buffers *buffers, const topsel_duty *duty) {
-    const uint32_t tiles = params->split.tiles;
+    const uint32_t tiles = params->how.split.tiles;
     const topsel_row row = topsel_find_row(params, duty->row);
     TOPSEL_NO_UNROLL
-    for (uint32_t place = duty->places.begin + tiles * params->split.tile +
+    for (uint32_t place = duty->places.begin + tiles * params->how.split.tile +
                           duty->number * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
          place < duty->places.end; place += tiles * TOPSEL_GROUP_SIZE)
         topsel_move_columns(params, buffers, &row, place, place,
@@ -149,7 +152,7 @@ TOPSEL_FUNC void topsel_copy_surplus(const topsel_rank_params *params,
 
 TOPSEL_KERNEL void topsel_sort_split(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
-    const topsel_split_params *split = &params.split;
+    const topsel_split_params *split = &params.how.split;
     topsel_await_last_launch();
     const topsel_duty duty = topsel_take_duty(&params, &buffers, split->tiles);
     const uint32_t length = duty.places.end - duty.places.begin;

@@ -29,7 +29,6 @@ typedef struct {
 /* A row is cut into parts, which an earlier split has put in order, and a part into tiles. */
 typedef struct {
     uint32_t mode;
-    uint32_t serial; /* tickets are taken in turn from the start */
     uint32_t parts;
     uint32_t tile, tiles; /* its length, and how many of a part's the table has room for */
     uint32_t bins;        /* of a part, at most */

@@ -27,7 +27,7 @@ typedef struct {
  * splitters. Where all segments are short, it is empty. */
 TOPSEL_FUNC topsel_duty topsel_take_duty(const topsel_rank_params *params,
                                          const topsel_rank_buffers *buffers, uint32_t groups) {
-    const topsel_split_params *split = &params->split;
+    const topsel_split_params *split = &params->how.split;
     const uint32_t part = topsel_quotient(TOPSEL_GROUP_ID, groups);
     topsel_duty duty = {part,
                         TOPSEL_GROUP_ID - part * groups,

@@ -31,7 +31,7 @@ TOPSEL_FUNC topsel_rank topsel_staged_rank(const topsel_rank_params *params,
                                            TOPSEL_LOCAL const uint8_t *local_memory,
                                            uint32_t slot) {
     TOPSEL_LOCAL const topsel_rank *keys =
-        TOPSEL_AS_LOCAL(const topsel_rank, local_memory + params->split.arena.keys);
+        TOPSEL_AS_LOCAL(const topsel_rank, local_memory + params->how.split.arena.keys);
     const uint32_t spare = topsel_spare_bits(params);
     if (!TOPSEL_PACKS_KEYS)
         return topsel_rank_of(params, keys[slot] << spare);
@@ -44,7 +44,7 @@ TOPSEL_FUNC void topsel_four_ranks(const topsel_rank_params *params,
                                    TOPSEL_LOCAL const uint8_t *local_memory, uint32_t slot,
                                    topsel_rank *ranks) {
     TOPSEL_LOCAL const topsel_rank *keys =
-        TOPSEL_AS_LOCAL(const topsel_rank, local_memory + params->split.arena.keys);
+        TOPSEL_AS_LOCAL(const topsel_rank, local_memory + params->how.split.arena.keys);
     if (topsel_spare_bits(params)) {
         TOPSEL_EACH_FROM (0, i)
             ranks[i] = topsel_staged_rank(params, local_memory, slot + 32 * i);
@@ -61,8 +61,8 @@ TOPSEL_FUNC topsel_column topsel_staged_column(const topsel_rank_params *params,
     const uint32_t bytes = is_key ? params->key_bytes : params->payload_bytes;
     topsel_column column = {
         buffers->at[tensor], params->walk[tensor].step,
-        local_memory + (is_key ? params->split.arena.keys : params->split.arena.values), bytes,
-        is_key && !TOPSEL_PACKS_KEYS ? (uint32_t)sizeof(topsel_rank) : bytes};
+        local_memory + (is_key ? params->how.split.arena.keys : params->how.split.arena.values),
+        bytes, is_key && !TOPSEL_PACKS_KEYS ? (uint32_t)sizeof(topsel_rank) : bytes};
     if (row)
         column.at += topsel_find_row(params, row).offset[tensor];
     return column;

@@ -82,7 +82,8 @@ TOPSEL_FUNC void topsel_stage_values(const topsel_rank_params *params,
                                      const topsel_rank_buffers *buffers, uint32_t row,
                                      const topsel_sources *sources,
                                      TOPSEL_LOCAL uint8_t *local_memory) {
-    TOPSEL_LOCAL uint32_t *values = topsel_local_words(local_memory, params->split.arena.values);
+    TOPSEL_LOCAL uint32_t *values =
+        topsel_local_words(local_memory, params->how.split.arena.values);
     if (buffers->at[TOPSEL_RANK_PAYLOAD])
         topsel_copy_in(
             topsel_staged_column(params, buffers, row, TOPSEL_RANK_PAYLOAD, local_memory), sources);

@@ -67,7 +67,7 @@ TOPSEL_FUNC void topsel_go_on(const topsel_rank_params *params, const topsel_ran
     funnel->bounded = funnel->source != TOPSEL_WHOLE_ROW && funnel->found >= wanted;
     const topsel_item bound =
         topsel_item_pick(funnel->bounded, line[funnel->bounded ? wanted - 1 : 0], topsel_no_item());
-    uint32_t pooled[TOPSEL_HAND] = {0};
+    TOPSEL_HAND_ARRAY(uint32_t, pooled);
     hand->count = keeps ? hand->count : 0;
     TOPSEL_EACH_IN_HAND (hand, i)
         pooled[i] = funnel->pool[topsel_hand_index(hand, i)];
@@ -103,7 +103,7 @@ TOPSEL_FUNC void topsel_select_by_funnel(const topsel_rank_params *params,
     topsel_slice slice = topsel_open_piece(params, buffers, &funnel.begin);
     const topsel_seat *seat = &slice.seat;
     TOPSEL_LOCAL uint32_t *unfinished =
-        TOPSEL_AS_LOCAL(uint32_t, local_memory + params->places.own);
+        TOPSEL_AS_LOCAL(uint32_t, local_memory + params->how.places.own);
     funnel.source = slice.end - funnel.begin > params->piece ? TOPSEL_SAMPLE : TOPSEL_WHOLE_ROW;
     funnel.found = funnel.source == TOPSEL_SAMPLE ? params->samples : slice.end - funnel.begin;
     funnel.cursor = slice.end;

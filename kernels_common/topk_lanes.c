@@ -35,11 +35,10 @@ TOPSEL_FUNC void topsel_insert_all(const topsel_rank_params *params,
 /* A rank whose low bits are replaced by its position is inserted by minima and maxima alone. */
 TOPSEL_FUNC void topsel_insert_packed(uint32_t *best, uint32_t slots, uint32_t packed) {
     TOPSEL_UNROLL
-    for (uint32_t i = 0; i < slots; ++i) {
-        const uint32_t worse = TOPSEL_MAX(best[i], packed);
-        best[i] = TOPSEL_MIN(best[i], packed);
-        packed = worse;
-    }
+    for (uint32_t i = TOPSEL_ITEMS; i > 0; --i)
+        if (i < slots)
+            best[i] = TOPSEL_MIN(best[i], TOPSEL_MAX(best[i - 1], packed));
+    best[0] = TOPSEL_MIN(best[0], packed);
 }
 
 TOPSEL_FUNC void topsel_scan_packed(const topsel_rank_params *params, topsel_pointer at,

@@ -22,8 +22,8 @@ TOPSEL_KERNEL void topsel_topk_digits(TOPSEL_RANK_ARGUMENTS) {
                                      (slice.seat.index * params.passes + params.pass) * bins;
     const uint32_t wanted = params.pass ? topsel_item_position(previous[1]) : params.keep;
     if (!wanted) {
-        if (slice.seat.worker == 0 && TOPSEL_LOCAL_ID < 2)
-            bounds[2 * parity + TOPSEL_LOCAL_ID] = previous[TOPSEL_LOCAL_ID];
+        TOPSEL_EACH_ID (i, slice.seat.worker == 0 ? 2U : 0)
+            bounds[2 * parity + i] = previous[i];
         return;
     }
     const topsel_selection selection =
@@ -57,7 +57,7 @@ TOPSEL_KERNEL void topsel_topk_digits(TOPSEL_RANK_ARGUMENTS) {
     topsel_barrier();
     for (uint32_t bin = TOPSEL_LOCAL_ID; end && bin < bins; bin += TOPSEL_GROUP_SIZE)
         if (selection.histograms[bin])
-            topsel_atomic_add(&totals[bin], selection.histograms[bin]);
+            topsel_global_add(&totals[bin], selection.histograms[bin]);
     topsel_find_outputs(&params, &slice);
     if (params.may_pad && params.pass == 0 && slice.seat.worker == 0)
         topsel_deliver_padding(&params, &buffers, &slice, 0, params.keep);

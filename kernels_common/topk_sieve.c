@@ -20,12 +20,12 @@ TOPSEL_KERNEL void topsel_topk_sieve(TOPSEL_RANK_ARGUMENTS) {
         topsel_note_hits(&slice, &held, &hits, notes.count, notes.noted, params.noted);
         if (hits)
             topsel_deliver_hits(&params, &buffers, slice, &held, hits,
-                                topsel_atomic_add(&tallies[seat->index], topsel_popcount(hits)));
+                                topsel_global_add(&tallies[seat->index], topsel_popcount(hits)));
     }
     topsel_barrier();
     const uint32_t noted = TOPSEL_MIN(*notes.count, params.noted);
     if (seat->member == 0)
-        *notes.picks = noted ? topsel_atomic_add(&tallies[seat->index], noted) : 0;
+        *notes.picks = noted ? topsel_global_add(&tallies[seat->index], noted) : 0;
     topsel_barrier();
     topsel_find_outputs(&params, &slice);
     topsel_deliver_noted(&params, &buffers, &slice, &notes, noted, *notes.picks);

@@ -33,6 +33,8 @@ extern __shared__ uint4 topsel_arena[];
 #define topsel_barrier() __syncthreads()
 #define topsel_barrier_global() __syncthreads()
 
+/* A solo kernel may use only the first of these on global memory. */
+#define topsel_global_add atomicAdd
 #define topsel_atomic_add atomicAdd
 #define topsel_atomic_min atomicMin
 #define topsel_atomic_max atomicMax

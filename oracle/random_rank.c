@@ -73,6 +73,10 @@ static int64_t forced_limit(const test_rig *rig) {
     } limits[] = {{"topk_best", 1, 1},         {"topk_lanes", 8, 8},     {"topk_cells", 16, 40},
                   {"topk_funnel", 24, 160},    {"sort_count", 150, 850}, {"sort_line", 60, 380},
                   {"sort_split", 1000, 200000}};
+    if (is_forced(rig, "topk_best") && topsel_context_device(rig->context)->capabilities &
+                                           ~rig->switches.capabilities_off &
+                                           TOPSEL_CAPABILITY_SERIAL)
+        return 64;
     for (size_t i = 0; i < sizeof limits / sizeof *limits; ++i)
         if (is_forced(rig, limits[i].name))
             return rig->switches.local_memory == 4096 ? limits[i].cramped : limits[i].roomy;

@@ -9,7 +9,7 @@ typedef struct {
     const char *file;
     uint32_t item_words, items, capabilities;
     const char *opencl_source, *opencl_options;
-    const char *fatbin; /* NULL in a build without nvcc */
+    const char *fatbin; /* NULL if it is solo, and in a build without nvcc */
 } topsel_program;
 
 /* An entry point, and the variants of its file. The build generates these from the kernel table. */

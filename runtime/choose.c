@@ -5,11 +5,14 @@ typedef struct {
     topsel_tilings tilings;
     const char *objection;
     double cost;
+    bool solo;
 } topsel_bid;
 
 static topsel_bid make_bid(const topsel_strategy *strategy, const void *job,
-                           const topsel_limits *limits) {
-    topsel_bid bid = {.objection = strategy->rejects ? strategy->rejects(job) : NULL};
+                           const topsel_plan *plan) {
+    const topsel_limits own = topsel_strategy_limits(strategy, plan->limits), *limits = &own;
+    topsel_bid bid = {.objection = strategy->rejects ? strategy->rejects(job, limits) : NULL,
+                      .solo = topsel_is_solo(limits)};
     if (bid.objection)
         return bid;
     const topsel_tiling_problem problem = strategy->problem(job, limits);
@@ -19,6 +22,10 @@ static topsel_bid make_bid(const topsel_strategy *strategy, const void *job,
     else if (strategy->cost)
         bid.cost = strategy->cost(job, &bid.tilings.candidates[bid.tilings.best].tiling, limits);
     return bid;
+}
+
+static bool beats(const topsel_bid *bid, const topsel_bid *other) {
+    return bid->solo != other->solo ? bid->solo : bid->cost < other->cost;
 }
 
 static void describe_tiling(FILE *out, const topsel_tiling *tiling) {
@@ -55,6 +62,8 @@ static void describe_loser(FILE *out, const topsel_strategy *strategy, const top
     fprintf(out, "\n  not %s: ", strategy->name);
     if (bid->objection || forced)
         fputs(bid->objection ? bid->objection : "another is forced", out);
+    else if (bid->solo != winner->solo)
+        fputs("it needs wide groups, which are slow on a serial device", out);
     else
         fprintf(out, "estimated cost %.0f against %.0f", bid->cost, winner->cost);
 }
@@ -67,10 +76,10 @@ topsel_status topsel_choose(const topsel_schedule *schedule, topsel_task task, c
     for (const topsel_strategy *const *each = topsel_strategies; *each; ++each) {
         if ((*each)->task != task || (forced && *each != schedule->forced))
             continue;
-        const topsel_bid bid = make_bid(*each, job, schedule->limits);
+        const topsel_bid bid = make_bid(*each, job, schedule->plan);
         TOPSEL_REQUIRE(!forced || !bid.objection, "switches.strategy is \"%s\", but %s",
                        (*each)->name, bid.objection);
-        if (!bid.objection && (!chosen || bid.cost < best.cost)) {
+        if (!bid.objection && (!chosen || beats(&bid, &best))) {
             chosen = *each;
             best = bid;
         }
@@ -81,7 +90,7 @@ topsel_status topsel_choose(const topsel_schedule *schedule, topsel_task task, c
     describe_winner(schedule->description, chosen, &best, schedule->limits);
     for (const topsel_strategy *const *each = topsel_strategies; *each; ++each) {
         if ((*each)->task == task && *each != chosen) {
-            const topsel_bid bid = make_bid(*each, job, schedule->limits);
+            const topsel_bid bid = make_bid(*each, job, schedule->plan);
             describe_loser(schedule->description, *each, &bid, &best, forced);
         }
     }

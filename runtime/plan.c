@@ -56,7 +56,8 @@ static bool tighten_limits(topsel_plan *plan) {
     const topsel_limits assumed = *limits;
     for (size_t i = 0; i < plan->kernel_count; ++i) {
         const topsel_function *function = &plan->kernels[i].function;
-        limits->max_group = TOPSEL_MIN(limits->max_group, floor_pow2(function->max_group_size));
+        if (plan->kernels[i].program->capabilities != TOPSEL_CAPABILITY_SERIAL)
+            limits->max_group = TOPSEL_MIN(limits->max_group, floor_pow2(function->max_group_size));
         limits->local_reserve = TOPSEL_MAX(limits->local_reserve, function->static_local_bytes);
     }
     limits->min_group = TOPSEL_MIN(limits->min_group, limits->max_group);
@@ -105,13 +106,24 @@ static topsel_status draft(topsel_plan *plan, const topsel_strategy *forced) {
     return status;
 }
 
+static topsel_status draft_within_limits(topsel_plan *plan, const topsel_strategy *forced) {
+    do
+        TOPSEL_TRY(draft(plan, forced));
+    while (tighten_limits(plan));
+    return TOPSEL_OK;
+}
+
 static topsel_status complete(topsel_plan *plan, const topsel_plan_request *request) {
     const topsel_strategy *forced;
     TOPSEL_TRY(check_switches(&request->switches, &forced));
     plan->limits = limits_of(plan->context, &request->switches);
-    do
-        TOPSEL_TRY(draft(plan, forced));
-    while (tighten_limits(plan));
+    topsel_status status = draft_within_limits(plan, forced);
+    /* A solo group takes only one row, and a launch has a limit on groups. */
+    if (status == TOPSEL_ERROR_LIMIT && plan->limits.capabilities & TOPSEL_CAPABILITY_SERIAL) {
+        plan->limits.capabilities ^= TOPSEL_CAPABILITY_SERIAL;
+        status = draft_within_limits(plan, forced);
+    }
+    TOPSEL_TRY(status);
     if (request->table_bytes && plan->context->device.backend != &topsel_imagined_backend) {
         TOPSEL_TRY(topsel_alloc(plan->context, request->table_bytes, &plan->table));
         TOPSEL_TRY(

@@ -52,6 +52,11 @@ static inline bool topsel_fits(const topsel_limits *limits, uint32_t local_bytes
     return (uint64_t)local_bytes + limits->local_reserve <= limits->local_bytes;
 }
 
+/* Whether these are the limits of solo kernels, whose groups are one work-item. */
+static inline bool topsel_is_solo(const topsel_limits *limits) {
+    return limits->max_group == 1;
+}
+
 /* The group size for work that could keep `wanted` work-items busy. */
 uint32_t topsel_group_size(const topsel_limits *limits, uint64_t wanted);
 

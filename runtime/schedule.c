@@ -7,7 +7,12 @@ topsel_status topsel_schedule_task(topsel_schedule *schedule, topsel_task task, 
     if (schedule->draft)
         TOPSEL_TRY(topsel_choose(schedule, task, job, &schedule->draft->choices[task]));
     const topsel_choice *choice = &schedule->plan->choices[task];
-    return choice->strategy->schedule(schedule, job, &choice->tiling);
+    const topsel_limits *callers = schedule->limits,
+                        own = topsel_strategy_limits(choice->strategy, schedule->plan->limits);
+    schedule->limits = &own;
+    const topsel_status status = choice->strategy->schedule(schedule, job, &choice->tiling);
+    schedule->limits = callers;
+    return status;
 }
 
 uint64_t topsel_schedule_next_slice(const topsel_schedule *schedule) {
@@ -43,11 +48,12 @@ static bool serves(const topsel_program *program, const topsel_launch *launch,
            program->capabilities == (limits->capabilities & launch->kernel->capabilities);
 }
 
-static const topsel_plan_kernel *planned_kernel(const topsel_plan *plan,
+static const topsel_plan_kernel *planned_kernel(const topsel_schedule *schedule,
                                                 const topsel_launch *launch) {
+    const topsel_plan *plan = schedule->plan;
     for (size_t i = 0; i < plan->kernel_count; ++i)
         if (plan->kernels[i].kernel == launch->kernel &&
-            serves(plan->kernels[i].program, launch, &plan->limits))
+            serves(plan->kernels[i].program, launch, schedule->limits))
             return &plan->kernels[i];
     return NULL;
 }
@@ -74,10 +80,11 @@ static topsel_status check_launch(const topsel_limits *limits, const topsel_laun
     return TOPSEL_OK;
 }
 
-static topsel_status plan_kernel(topsel_plan *plan, const topsel_launch *launch) {
+static topsel_status plan_kernel(const topsel_schedule *schedule, const topsel_launch *launch) {
+    topsel_plan *plan = schedule->draft;
     const topsel_kernel *kernel = launch->kernel;
     const topsel_program *program = kernel->programs, *end = program + kernel->program_count;
-    while (program < end && !serves(program, launch, &plan->limits))
+    while (program < end && !serves(program, launch, schedule->limits))
         ++program;
     TOPSEL_REQUIRE_OR(TOPSEL_ERROR_UNSUPPORTED, program < end,
                       "the kernel table has no %s of shape [%u, %u]", kernel->name,
@@ -92,9 +99,8 @@ static topsel_status plan_kernel(topsel_plan *plan, const topsel_launch *launch)
 }
 
 topsel_status topsel_schedule_reserve(topsel_schedule *schedule, const topsel_launch *launch) {
-    return !schedule->draft || planned_kernel(schedule->plan, launch)
-               ? TOPSEL_OK
-               : plan_kernel(schedule->draft, launch);
+    return !schedule->draft || planned_kernel(schedule, launch) ? TOPSEL_OK
+                                                                : plan_kernel(schedule, launch);
 }
 
 static topsel_status begin(topsel_schedule *schedule) {
@@ -115,11 +121,11 @@ topsel_status topsel_schedule_launch(topsel_schedule *schedule, const topsel_lau
     if (schedule->draft || context->log_level >= TOPSEL_LOG_LAUNCHES)
         snprintf(line, sizeof line, "launch %s: %" PRIu64 " groups of %u, %u local bytes",
                  launch->kernel->name, launch->groups, launch->group_size, launch->local_bytes);
-    const topsel_plan_kernel *planned = planned_kernel(schedule->plan, launch);
+    const topsel_plan_kernel *planned = planned_kernel(schedule, launch);
     if (schedule->draft) {
         fprintf(schedule->description, "\n%s", line);
         schedule->draft->near_group_limit |= launch->groups > MOST_SAFE_GROUPS;
-        return planned ? TOPSEL_OK : plan_kernel(schedule->draft, launch);
+        return planned ? TOPSEL_OK : plan_kernel(schedule, launch);
     }
     TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, planned, "the plan did not build %s",
                       launch->kernel->name);
@@ -138,8 +144,8 @@ topsel_status topsel_schedule_zeros(topsel_schedule *schedule, uint64_t words,
     TOPSEL_TRY(topsel_schedule_slice(schedule, words, 4, slice));
     const topsel_buffer buffers[] = {*slice};
     const uint64_t vectors = topsel_ceil_div64(words, 4);
-    const uint32_t group_size =
-        topsel_group_size(schedule->limits, TOPSEL_MIN(vectors, (uint64_t)TOPSEL_USUAL_GROUP));
+    const uint32_t group_size = topsel_group_size(
+        &schedule->plan->limits, TOPSEL_MIN(vectors, (uint64_t)TOPSEL_USUAL_GROUP));
     const topsel_launch launch = {.kernel = &topsel_kernel_clear,
                                   .groups = topsel_ceil_div64(vectors, group_size),
                                   .group_size = group_size,

@@ -13,6 +13,16 @@ STRATEGIES(DECLARE)
 
 const topsel_strategy *const topsel_strategies[] = {STRATEGIES(ADDRESS) NULL};
 
+topsel_limits topsel_strategy_limits(const topsel_strategy *strategy, topsel_limits limits) {
+    if (strategy->runs_solo && limits.capabilities & TOPSEL_CAPABILITY_SERIAL) {
+        limits.min_group = limits.max_group = limits.line_bytes = 1;
+        limits.capabilities = TOPSEL_CAPABILITY_SERIAL;
+    } else {
+        limits.capabilities &= ~(uint32_t)TOPSEL_CAPABILITY_SERIAL;
+    }
+    return limits;
+}
+
 const char *topsel_strategy_at(size_t index) {
     return index + 1 < TOPSEL_COUNT(topsel_strategies) ? topsel_strategies[index]->name : NULL;
 }

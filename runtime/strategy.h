@@ -21,8 +21,9 @@ typedef struct topsel_schedule topsel_schedule;
 typedef struct {
     const char *name;
     topsel_task task;
+    bool runs_solo; /* on a serial device; there, no strategy that does not is its rival */
     /* Why it cannot do the job, or NULL if it can. May be left out. */
-    const char *(*rejects)(const void *job);
+    const char *(*rejects)(const void *job, const topsel_limits *limits);
     topsel_tiling_problem (*problem)(const void *job, const topsel_limits *limits);
     /* The cheapest of a task's strategies wins. The only one of its task may leave this out. */
     double (*cost)(const void *job, const topsel_tiling *tiling, const topsel_limits *limits);
@@ -32,6 +33,9 @@ typedef struct {
     topsel_status (*schedule)(topsel_schedule *schedule, const void *job,
                               const topsel_tiling *tiling);
 } topsel_strategy;
+
+/* What the strategy may use of a plan's limits. */
+topsel_limits topsel_strategy_limits(const topsel_strategy *strategy, topsel_limits limits);
 
 /* Ends in NULL. */
 extern const topsel_strategy *const topsel_strategies[];

@@ -32,6 +32,18 @@ enum {
     TOPSEL_STREAM_ROW_COST = 12000,
     TOPSEL_STREAM_WAIT_COST = 30000,
 
+    /* Where a solo work-item differs, on the scale that its cost for an item in a hand gives: 11
+     * for a nanosecond of one core. It hides its reading. */
+    TOPSEL_SOLO_SCAN_COST = 2,
+    TOPSEL_SOLO_WIDE_SCAN_COST = 8,
+    TOPSEL_SOLO_STRIDED_SCAN_COST = 22,
+    TOPSEL_SOLO_ROW_COST = 800,
+    TOPSEL_SOLO_RADIX_ROW_COST = 2500,
+    TOPSEL_INSERTION_COST = 130,
+    TOPSEL_SHIFT_COST = 2, /* more for each of the k */
+    TOPSEL_SOLO_LANES_KEY_COST = 12,
+    TOPSEL_SOLO_DIGIT_COST = 48, /* in 14ths of its scan */
+
     TOPSEL_SLOT_COST = 56,
     TOPSEL_HAND_COST = 90,    /* for each item that is ranked, */
     TOPSEL_TIE_COST = 18,     /* more if it ties, */
@@ -43,7 +55,7 @@ enum {
     TOPSEL_MERGE_WAIT_COST = 390000,
 
     TOPSEL_DRAW_COST = 65,     /* for each sample */
-    TOPSEL_POUR_PERCENT = 130, /* of a scan's cost */
+    TOPSEL_POUR_PERCENT = 105, /* of a scan's cost */
     TOPSEL_FUNNEL_WAIT_COST = 330000,
     TOPSEL_BUCKETS_KEY_COST = 14,
     TOPSEL_BUCKETS_READ_COST = 9,
@@ -89,6 +101,7 @@ enum {
     TOPSEL_BUSY_ITEMS = 512,
     TOPSEL_STREAM_GROUP = 256,
     TOPSEL_STREAM_CHUNK = 16,
+    TOPSEL_SOLO_STRETCH = 32768, /* keys that a solo work-item streams */
     TOPSEL_MAX_NOTED = 4096,
     TOPSEL_SHORTER_PLAN_DIVISOR = 8, /* of the axis, for a top-k plan's second strategy */
 
@@ -133,8 +146,7 @@ enum {
     TOPSEL_SORT_TILE_ROOTS = 8, /* a tile on an idle device, in square roots of the length */
     TOPSEL_SORT_BUCKET = 4096,
     TOPSEL_SORT_MIN_BUCKET = 1024,
-    TOPSEL_SORT_PART = 16, /* the least of a bucket's capacity for each run */
-    TOPSEL_SORT_MAX_WAYS = 256,
+    TOPSEL_SORT_PART = 16,          /* the least of a bucket's capacity for each run */
     TOPSEL_SORT_INNER_PERCENT = 75, /* of an even share of the ways, for levels before the last */
     TOPSEL_SORT_MIN_STEP = 25,      /* between samples */
     TOPSEL_SORT_MARGIN_TENTHS = 30, /* a bucket's spare room, in deviations of its size */

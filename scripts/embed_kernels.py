@@ -36,7 +36,7 @@ def main() -> None:
     parser.add_argument(
         "--variant", action="append", required=True, help="words:items:bits:options"
     )
-    parser.add_argument("--fatbins", type=Path, nargs="*", help="one for each variant, or none")
+    parser.add_argument("--fatbins", type=Path, nargs="*", help="of the first variants, in order")
     args = parser.parse_args()
 
     seen: list[Path] = []
@@ -51,7 +51,7 @@ def main() -> None:
     for i, variant in enumerate(args.variant):
         words, items, bits, options = variant.split(":")
         capabilities |= int(bits)
-        fatbin = f"fatbin{i}" if args.fatbins else "NULL"
+        fatbin = f"fatbin{i}" if i < len(args.fatbins) else "NULL"
         fields = f'"{args.source.name}", {words}, {items}, {bits}, source, "{options}", {fatbin}'
         parts.append(f"{{{fields}}},")
     parts.append("};")

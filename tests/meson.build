@@ -38,7 +38,7 @@ foreach variant : clang.found() ? kernel_variants : []
     test('@0@ for @1@'.format(variant['name'], processor), clang, suite: 'amd', timeout: 300,
          args: ['-x', 'cl', '-cl-std=CL1.2', '-target', 'amdgcn-amd-amdhsa', '-mcpu=' + processor,
                 '-nogpulib', '-Xclang', '-finclude-default-header', '-Wall', '-Wextra', '-Werror',
-                '-Wpedantic', '-Wno-c11-extensions', # NVIDIA's compiler has no variadic macros
+                '-Wpedantic', # NVIDIA's compiler has no variadic macros
                 '-Wno-pass-failed', # unrolling is a hint, which a compiler may decline
                 '-I', meson.project_source_root() / 'kernels_cl',
                 '-I', meson.project_source_root() / 'kernels_common',

@@ -25,6 +25,9 @@ def test_fresh_cases_and_a_detection_are_checked_and_timed(tmp_path):
     results = bench("fresh-topk", "fresh-sort", "fresh-nms", "--count", "2", "--elements", "20000")
     results += bench("E", "--only", "300 pass")
     assert len(results) == 7
+    rungs = bench("fresh-gather", "fresh-iou", "--count", "1", "--elements", "9000", "--rungs", "1")
+    assert len({rung.case for rung in rungs}) == 4
+    assert rungs[3].target == 1.5 * rungs[2].time
     assert all(result.time > 0 and result.floor > 0 and result.launches for result in results)
     assert "| yolov8 1 x 8400 x 80, 300 pass |" in table(results)
 

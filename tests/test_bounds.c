@@ -11,7 +11,11 @@ static topsel_context *imagine(int draw) {
         {.is_gpu = true, .compute_units = 132, .max_group_size = 1024, .local_memory = 49152},
         {.is_gpu = true, .compute_units = 4, .max_group_size = 256, .local_memory = 16384},
         {.is_gpu = true, .compute_units = 16, .max_group_size = 64, .local_memory = 4096},
-        {.compute_units = 8, .max_group_size = 4096, .local_memory = MIB}};
+        {.compute_units = 8, .max_group_size = 4096, .local_memory = MIB},
+        {.compute_units = 8,
+         .max_group_size = 4096,
+         .local_memory = MIB,
+         .capabilities = TOPSEL_CAPABILITY_SERIAL}};
     topsel_device device = devices[draw % COUNT(devices)];
     device.max_allocation = UINT64_C(1) << 42;
     topsel_context *context;
@@ -20,7 +24,7 @@ static topsel_context *imagine(int draw) {
 }
 
 static bool is_roomy(int draw) {
-    return draw % 5 < 2;
+    return draw % 6 < 2;
 }
 
 /* [outer, axis, inner], of up to 2^33 elements. */
@@ -62,7 +66,9 @@ static void assert_fine(bool fine, const topsel_plan *plan, const topsel_tensor 
 /* Its hands hold a piece, which is all of a row or else leaves room beside k. */
 static bool funnel_has_room(void) {
     const topsel_rank_params *told = spy_found(SPY_FUNNELS);
-    return !told || (told->piece <= (uint32_t)TOPSEL_VECTOR << told->team_shift &&
+    const uint32_t hands =
+        told && told->group_rows << told->team_shift == 1 ? TOPSEL_SOLO_HANDS : 1;
+    return !told || (told->piece <= hands * TOPSEL_VECTOR << told->team_shift &&
                      told->samples <= told->piece &&
                      (told->pooled ? told->keep < told->piece : told->run <= told->piece));
 }
@@ -83,8 +89,9 @@ static void top_k_keeps_to_a_quarter_of_its_input_and_serves_smaller_runs(void *
         const topsel_status status = topsel_topk_plan(context, &options, &plan);
         assert_fine(status == TOPSEL_OK, plan, &input, options.k);
         const size_t bytes = topsel_plan_workspace_size(plan);
-        /* A sort of the results takes over 17 bytes for each, which is too many for 8-bit keys. */
-        const int64_t share = topsel_type_size(input.type) == 1 && options.sorted ? 72 : 64;
+        /* Two levels of merges take over 17 bytes a result, which is too many for 8-bit keys. */
+        const int64_t share =
+            topsel_type_size(input.type) == 1 && options.sorted && options.k > 500000 ? 72 : 64;
         if (is_roomy(draw) && !options.input_index_type && options.k <= input.shape[1] / share)
             assert_fine((double)bytes <=
                             elements(&input) * (double)topsel_type_size(input.type) / 4 + MIB,
@@ -166,7 +173,8 @@ static void nms_keeps_to_128_bytes_a_box_and_serves_smaller_runs(void **state) {
         topsel_context *context = imagine(draw);
         topsel_nms_options options;
         topsel_nms_options_init(&options);
-        const int64_t n = draw % 2 ? 1 + rig_below(rig, 9000) : 1 + rig_size(rig, 300000);
+        const int64_t n =
+            rig_chance(rig, 50) ? 1 + rig_below(rig, 9000) : 1 + rig_size(rig, 300000);
         const topsel_tensor boxes = options.boxes =
             (topsel_tensor){TOPSEL_F32, 3, {1 + rig_size(rig, 300), n, 4}, NULL};
         options.score_type = rig_chance(rig, 30) ? TOPSEL_F64 : TOPSEL_F32;

@@ -73,7 +73,8 @@ static void topk_plans(void **state) {
     REFUSED((bad.input.strides = (int64_t[]){INT64_MIN, 1}), LIMIT, "64-bit");
     REFUSED(bad.struct_size = 0, ARGUMENT, "_init");
     REFUSED(bad.switches.strategy = "quick", ARGUMENT, "\"quick\"");
-    REFUSED(bad.switches.strategy = "topk_best", ARGUMENT, "k is above 1");
+    REFUSED((bad.switches = (topsel_switches){.strategy = "topk_best", .capabilities_off = ~0U}),
+            ARGUMENT, "k is above 1");
     REFUSED(bad.switches.strategy = "nms_waves", ARGUMENT, "no use for");
     REFUSED(bad.switches.local_memory = 100, ARGUMENT, "local_memory is 100");
     REFUSED(bad.switches.max_group_size = 32, ARGUMENT, "max_group_size is 32");

@@ -19,6 +19,11 @@ static rig_array *new_keys(const topk_job *job, uint64_t local_memory) {
     return rig_new(rig, "keys", job->type, RIG_SHAPE(job->n));
 }
 
+/* For the kernels that have no solo variant. */
+static void use_groups(void) {
+    rig->switches.capabilities_off |= TOPSEL_CAPABILITY_SERIAL;
+}
+
 /* Ends the spying on a check, and returns what `kernel` was told. */
 static topsel_rank_params assert_spied(bool right, const char *kernel) {
     spy_leave(rig->context);
@@ -66,6 +71,7 @@ static void crowded_buckets_give_way(void **state) {
     (void)state;
     const topk_job job = {"topk_funnel", TOPSEL_I32, 1000, 300};
     rig_array *keys = new_keys(&job, 0);
+    use_groups();
     for (int64_t i = 0; i < job.n; ++i)
         rig_set(keys, i, i % 5);
     assert_true(job.n / 5 > TOPSEL_CROWDED_BUCKET);
@@ -88,10 +94,11 @@ static void the_sieve_survives_a_short_list_a_full_list_and_full_notes(void **st
     assert_sieve_recovers(&(topk_job){"topk_sieve", TOPSEL_F32, 20000, 200},
                           "topsel_topk_sample_cut", 1);
     skip_if_small();
-    assert_sieve_recovers(&(topk_job){"topk_sieve", TOPSEL_F32, 90000, 100},
-                          "topsel_topk_sample_cells", TOPSEL_BOUND_CELLS);
     assert_sieve_recovers(&(topk_job){"topk_sieve", TOPSEL_I64, 90000, 5000},
                           "topsel_topk_sample_cut", 1);
+    use_groups();
+    assert_sieve_recovers(&(topk_job){"topk_sieve", TOPSEL_F32, 90000, 100},
+                          "topsel_topk_sample_cells", TOPSEL_BOUND_CELLS);
 }
 
 /* Every 128th key is in the first of up to 32 cells, so the second cell's best lets them all
@@ -167,7 +174,7 @@ static topsel_rank_params assert_misled_split(const topk_job *job, bool segmente
     rig_array *offsets =
         segmented ? array_of("offsets", TOPSEL_I32, 0, VALUES(9, 30, 30, 1400)) : NULL;
     const topsel_rank_params told = assert_sort(keys, offsets, "topsel_sort_split");
-    assert_true(job->n - drawn.keep > 3 * told.split.tile);
+    assert_true(job->n - drawn.keep > 3 * told.how.split.tile);
     return told;
 }
 
@@ -182,7 +189,7 @@ static void a_part_that_outgrows_its_table_is_one_bucket(void **state) {
     skip_if_small();
     assert_misled_split(&(topk_job){"sort_split", TOPSEL_I32, 30000, 0}, false);
     const topsel_rank_params *tally = spy_found("topsel_sort_tally");
-    assert_true(tally && tally->split.bins > 2);
+    assert_true(tally && tally->how.split.bins > 2);
 }
 
 /* The top bits of a bucket's range tell the clusters apart, but not their 40 members. */
@@ -192,7 +199,7 @@ static void a_bucket_with_clusters_is_dealt_by_every_bit(void **state) {
     rig_array *keys = new_keys(&job, 8192);
     for (int64_t i = 0; i < job.n; ++i)
         rig_set(keys, i, ldexpl(i % 60, 40) + rig_below(rig, 1000));
-    assert_true(assert_sort(keys, NULL, "topsel_sort_split").split.bins > 1);
+    assert_true(assert_sort(keys, NULL, "topsel_sort_split").how.split.bins > 1);
 }
 
 TEST_GROUP(overflow, device_test(a_bucket_that_is_too_large_is_sorted_in_slices),

@@ -47,6 +47,7 @@ static void a_plan_says_what_it_chose_and_why(void **state) {
     topk_case c = top_three();
     rig->switches.local_memory = 4096;
     rig->switches.strategy = "topk_radix";
+    rig->switches.capabilities_off |= TOPSEL_CAPABILITY_SERIAL;
     assert_check(check_topk(rig, &c));
     const char *text = topsel_plan_describe(rig->plan);
     assert_contains(text, "4096 local bytes");
@@ -110,6 +111,7 @@ static void a_kernel_with_lower_limits_makes_the_plan_start_again(void **state) 
     own->device.backend = &cramped;
     rig->context = own;
     topk_case c = top_three();
+    rig->switches.capabilities_off |= TOPSEL_CAPABILITY_SERIAL;
     const bool good = check_topk(rig, &c);
     const bool lowered =
         strstr(topsel_plan_describe(rig->plan), "(1000 reserved), groups up to 64");

@@ -145,7 +145,7 @@ static void nothing_is_left_over_from_a_row_or_a_run(void **state) {
     int takers = 0;
     for (size_t strategy = 0; force_strategy(strategy); ++strategy)
         takers += runs_twice();
-    assert_int_equal(takers, 6);
+    assert_in_range(takers, 6, 7); /* topk_best takes it only on a serial device */
 }
 
 static void assert_768_fits(int rank, const int64_t *shape) {

@@ -121,7 +121,8 @@ topsel_status topsel_opencl_describe(cl_device_id device, topsel_device_record *
     info->is_gpu = type & CL_DEVICE_TYPE_GPU;
     info->max_group_size = (uint32_t)(group_size < item_sizes[0] ? group_size : item_sizes[0]);
     info->capabilities =
-        own->capabilities | (info->is_gpu ? 0 : TOPSEL_CAPABILITY_SERIAL) |
+        own->capabilities |
+        (type & CL_DEVICE_TYPE_CPU && !info->is_gpu ? TOPSEL_CAPABILITY_SERIAL : 0) |
         (arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? TOPSEL_CAPABILITY_EXACT_DIVIDE : 0);
     return TOPSEL_OK;
 }

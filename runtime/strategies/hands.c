@@ -2,8 +2,10 @@
 
 #include "select.h"
 
-static uint32_t hand_size(const topsel_rank_job *job, const topsel_hands *hands) {
-    return job->item_words == 1 ? hands->narrow_size : TOPSEL_VECTOR;
+static uint32_t hand_size(const topsel_rank_job *job, const topsel_limits *limits,
+                          const topsel_hands *hands) {
+    return (job->item_words == 1 ? hands->narrow_size : TOPSEL_VECTOR) *
+           (topsel_is_solo(limits) ? TOPSEL_SOLO_HANDS : 1);
 }
 
 static uint32_t lay_out(topsel_rank_params *params, uint32_t item_words, uint32_t group_size,
@@ -11,17 +13,17 @@ static uint32_t lay_out(topsel_rank_params *params, uint32_t item_words, uint32_
     params->group_rows = group_size / team;
     params->team_shift = topsel_ceil_log2(team);
     params->depth = params->piece <= team * TOPSEL_VECTOR ? TOPSEL_VECTOR : TOPSEL_NARROW_HAND;
-    params->slots = group_size * params->depth;
-    params->places =
+    params->slots = group_size == 1 ? topsel_solo_slots(params->piece) : group_size * params->depth;
+    params->how.places =
         topsel_places_layout(params, item_words, hands->own_bytes ? hands->own_bytes(params) : 0);
-    return params->places.bytes;
+    return params->how.places.bytes;
 }
 
 static uint32_t peak_bytes(topsel_rank_job *job, const topsel_limits *limits, uint32_t chunk,
                            uint32_t piece, const topsel_hands *hands) {
     const uint32_t team = limits->max_group / topsel_ceil_pow2(chunk);
     job->params.piece = piece;
-    return piece > team * hand_size(job, hands)
+    return piece > team * hand_size(job, limits, hands)
                ? TOPSEL_NEVER_FITS
                : lay_out(&job->params, job->item_words, limits->max_group, team, hands);
 }
@@ -35,10 +37,16 @@ uint32_t topsel_hands_bytes(const topsel_rank_job *job, const topsel_limits *lim
 uint32_t topsel_most_in_hands(const topsel_rank_job *job, const topsel_limits *limits,
                               uint32_t chunk, const topsel_hands *hands) {
     topsel_rank_job trial = *job;
-    const uint32_t full = limits->max_group / topsel_ceil_pow2(chunk) * hand_size(job, hands);
-    uint32_t piece = full;
-    while (piece && !topsel_fits(limits, peak_bytes(&trial, limits, chunk, piece, hands)))
-        piece -= topsel_ceil_div(full, 32);
+    const uint32_t full =
+        limits->max_group / topsel_ceil_pow2(chunk) * hand_size(job, limits, hands);
+    if (!full || topsel_fits(limits, peak_bytes(&trial, limits, chunk, full, hands)))
+        return full;
+    /* In steps of a 32nd, or for a solo hand so finely that no group's is larger. */
+    const uint32_t step = topsel_is_solo(limits) ? 1 : topsel_ceil_div(full, 32);
+    uint32_t piece = 0;
+    for (uint32_t more = full / 2; more >= step && more; more /= 2)
+        if (topsel_fits(limits, peak_bytes(&trial, limits, chunk, piece + more, hands)))
+            piece += more;
     return piece;
 }
 
@@ -50,7 +58,8 @@ uint32_t topsel_seat_hands(topsel_rank_job *job, const topsel_limits *limits, ui
     const uint32_t rows = TOPSEL_MAX(chunk, 1U);
     const double items = (double)params->rows * params->workers * piece;
     const bool idle = items <= (double)limits->compute_units * TOPSEL_HANDS_IDLE_ITEMS;
-    team = TOPSEL_MAX(team, topsel_ceil_div(piece, idle ? TOPSEL_VECTOR : hand_size(job, hands)));
+    team = TOPSEL_MAX(team,
+                      topsel_ceil_div(piece, idle ? TOPSEL_VECTOR : hand_size(job, limits, hands)));
     team = TOPSEL_MIN(topsel_ceil_pow2(team), limits->max_group / rows);
     const uint32_t group_size = topsel_group_size(
         limits, TOPSEL_MAX(team * rows, chunk && !idle ? (uint32_t)TOPSEL_HANDS_GROUP : 0));
@@ -60,7 +69,7 @@ uint32_t topsel_seat_hands(topsel_rank_job *job, const topsel_limits *limits, ui
            team * rows < group_size)
         team *= 2;
     topsel_seat_teams(job, group_size, team);
-    return params->places.bytes;
+    return params->how.places.bytes;
 }
 
 double topsel_hands_cost(const topsel_rank_job *job, double count, double keep) {

@@ -99,14 +99,15 @@ uint32_t topsel_unit_share(const topsel_rank_job *job, const topsel_limits *limi
     return (uint32_t)TOPSEL_MIN(TOPSEL_MAX(share, (uint64_t)TOPSEL_SPLIT_LEAST_TILE), 1U << 30);
 }
 
-const char *topsel_lines_reject(const void *job) {
+const char *topsel_lines_reject(const void *job, const topsel_limits *limits) {
+    (void)limits;
     return ((const topsel_rank_job *)job)->params.by_columns ? NULL : "it sorts only tensors";
 }
 
 /* Returns the bytes so far. */
 static uint32_t begin_arena(topsel_rank_job *job, uint32_t group_size, uint32_t elements,
                             uint32_t own_bytes) {
-    topsel_line_arena *arena = &job->params.split.arena;
+    topsel_line_arena *arena = &job->params.how.split.arena;
     uint32_t end = FIXED_BYTES;
     arena->scan = topsel_arena_take(&end, topsel_scan_bytes(group_size));
     arena->own = topsel_arena_take(&end, own_bytes);
@@ -118,7 +119,6 @@ static topsel_status launch(topsel_schedule *schedule, topsel_rank_job *job,
                             const topsel_kernel *kernel, uint32_t workers, uint32_t group_size,
                             uint32_t local_bytes) {
     job->params.workers = workers;
-    job->params.split.serial = schedule->limits->capabilities & TOPSEL_CAPABILITY_SERIAL;
     job->starts_early = true;
     topsel_seat_teams(job, group_size, group_size);
     return topsel_rank_launch(schedule, job, kernel, 0, local_bytes + TAIL_BYTES);
@@ -127,7 +127,7 @@ static topsel_status launch(topsel_schedule *schedule, topsel_rank_job *job,
 /* The values are staged once the counters are spent. */
 topsel_status topsel_split_tiles(topsel_schedule *schedule, topsel_rank_job *job,
                                  uint32_t group_size) {
-    topsel_split_params *split = &job->params.split;
+    topsel_split_params *split = &job->params.how.split;
     uint32_t end = begin_arena(job, group_size, split->tile,
                                split->mode == TOPSEL_SPLIT_SCATTERS ? 4 * split->bins : 0);
     split->arena.line = topsel_arena_take(&end, 4 * whole_fours(split->tile));
@@ -142,7 +142,7 @@ topsel_status topsel_split_tiles(topsel_schedule *schedule, topsel_rank_job *job
 
 topsel_status topsel_scatter(topsel_schedule *schedule, topsel_rank_job *job, uint32_t group_size,
                              topsel_buffer scratch) {
-    topsel_split_params *split = &job->params.split;
+    topsel_split_params *split = &job->params.how.split;
     split->parts = 1;
     split->tiles = topsel_ceil_div(job->params.length, split->tile);
     TOPSEL_TRY(topsel_take_scratch(schedule, &scratch, job,
@@ -161,7 +161,7 @@ topsel_status topsel_scatter(topsel_schedule *schedule, topsel_rank_job *job, ui
 
 topsel_status topsel_sort_buckets(topsel_schedule *schedule, topsel_rank_job *job,
                                   const topsel_line_kit *kit) {
-    topsel_split_params *split = &job->params.split;
+    topsel_split_params *split = &job->params.how.split;
     job->params.piece = kit->capacity;
     job->params.digit_bits = kit->digit_bits;
     uint32_t end = begin_arena(job, kit->group_size, kit->capacity, 4 * (2 * split->tiles + 2));
@@ -184,11 +184,12 @@ topsel_status topsel_copy_rows(topsel_schedule *schedule, topsel_rank_job *job,
         job, limits,
         TOPSEL_MIN(topsel_widest_line_group(job, limits), (uint32_t)TOPSEL_USUAL_GROUP));
     const uint32_t tile = TOPSEL_MIN(kit.capacity, topsel_unit_share(job, limits));
-    job->params.split = (topsel_split_params){.mode = TOPSEL_SPLIT_COPIES,
-                                              .parts = 1,
-                                              .tile = tile,
-                                              .tiles = topsel_ceil_div(job->params.length, tile),
-                                              .bins = 1};
+    job->params.how.split =
+        (topsel_split_params){.mode = TOPSEL_SPLIT_COPIES,
+                              .parts = 1,
+                              .tile = tile,
+                              .tiles = topsel_ceil_div(job->params.length, tile),
+                              .bins = 1};
     topsel_aim(job, target, false);
     return topsel_split_tiles(schedule, job, kit.group_size);
 }
@@ -230,6 +231,7 @@ topsel_status topsel_sort_lines(topsel_schedule *schedule, topsel_rank_job *job)
     topsel_line_kit kit = row_kit(
         job, limits, TOPSEL_MIN(topsel_group_size(limits, topsel_ceil_div(length, depth)), widest));
     kit.capacity = length;
-    job->params.split = (topsel_split_params){.parts = 1, .tile = length, .tiles = 1, .bins = 1};
+    job->params.how.split =
+        (topsel_split_params){.parts = 1, .tile = length, .tiles = 1, .bins = 1};
     return topsel_sort_buckets(schedule, job, &kit);
 }

@@ -23,7 +23,7 @@ topsel_line_kit topsel_line_kit_for(const topsel_rank_job *job, const topsel_lim
 uint32_t topsel_unit_share(const topsel_rank_job *job, const topsel_limits *limits);
 
 /* Why these kernels cannot do a sort, or NULL. */
-const char *topsel_lines_reject(const void *job);
+const char *topsel_lines_reject(const void *job, const topsel_limits *limits);
 
 /* Each launches for a job whose `split` is set, but for its arena. A scatter has as many tiles as
  * it needs, and takes its tallies from the front of `scratch`. */

@@ -80,7 +80,6 @@ topsel_rank_job topsel_begin_sort(const void *given) {
     topsel_rank_job job = *(const topsel_rank_job *)given;
     job.params.spacing = job.params.thinning = 1;
     job.params.listed = job.params.length;
-
     job.buffers[TOPSEL_RANK_SPARE] = job.buffers[TOPSEL_RANK_ITEMS];
     return job;
 }

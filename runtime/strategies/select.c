@@ -63,7 +63,8 @@ void topsel_seat_stream(topsel_rank_job *job, const topsel_limits *limits, uint3
         params->rows * vectors * team / limits->compute_units / TOPSEL_BUSY_ITEMS;
     params->vectors = (uint32_t)TOPSEL_MIN(TOPSEL_MIN(TOPSEL_MAX(spare, 2U), vectors),
                                            topsel_held(job) / TOPSEL_VECTOR);
-    params->workers = topsel_ceil_div(vectors, params->vectors);
+    params->workers = topsel_ceil_div(
+        vectors, topsel_is_solo(limits) ? TOPSEL_SOLO_STRETCH / TOPSEL_VECTOR : params->vectors);
 }
 
 uint32_t topsel_lay_out_notes(topsel_rank_job *job) {

@@ -62,7 +62,7 @@ double topsel_read_cost(const topsel_rank_job *job, uint32_t chunk);
 double topsel_store_cost(const topsel_rank_job *job);
 
 /* Of comparing one element of the job's source with a bound. */
-double topsel_scan_cost(const topsel_rank_job *job);
+double topsel_scan_cost(const topsel_rank_job *job, const topsel_limits *limits);
 
 /* Of one launch whose `tiles` groups each have this much to compute and to read. */
 double topsel_launch_cost(const topsel_limits *limits, double tiles, double work, double reading);

@@ -17,8 +17,13 @@ double topsel_store_cost(const topsel_rank_job *job) {
     return job->inner > 1 ? TOPSEL_STORE_COST : 0;
 }
 
-double topsel_scan_cost(const topsel_rank_job *job) {
-    return topsel_held(job) == TOPSEL_HELD_RANKS ? TOPSEL_SCAN_COST : TOPSEL_WIDE_SCAN_COST;
+double topsel_scan_cost(const topsel_rank_job *job, const topsel_limits *limits) {
+    const bool narrow = topsel_held(job) == TOPSEL_HELD_RANKS;
+    if (!topsel_is_solo(limits))
+        return narrow ? TOPSEL_SCAN_COST : TOPSEL_WIDE_SCAN_COST;
+    if (job->inner > 1)
+        return TOPSEL_SOLO_STRIDED_SCAN_COST;
+    return narrow ? TOPSEL_SOLO_SCAN_COST : TOPSEL_SOLO_WIDE_SCAN_COST;
 }
 
 /* Few groups each read faster than their share of the device. The lesser of computing and reading
@@ -26,16 +31,18 @@ double topsel_scan_cost(const topsel_rank_job *job) {
 double topsel_launch_cost(const topsel_limits *limits, double tiles, double work, double reading) {
     const double turns = tiles / limits->compute_units;
     work *= turns > 1 ? (turns + ceil(turns)) / 2 : 1;
-    reading *= TOPSEL_MAX(turns, TOPSEL_LONE_READ_PERCENT / 100.0);
+    reading *= topsel_is_solo(limits) ? 0 : TOPSEL_MAX(turns, TOPSEL_LONE_READ_PERCENT / 100.0);
     return TOPSEL_LAUNCH_COST + TOPSEL_MAX(work, reading) +
            TOPSEL_MIN(work, reading) * (TOPSEL_UNHIDDEN_PERCENT / 100.0);
 }
 
 double topsel_stream_cost(const topsel_rank_job *job, const topsel_limits *limits, uint32_t chunk,
                           uint32_t length, double key_cost) {
-    const double work = key_cost * topsel_scan_cost(job) / TOPSEL_SCAN_COST;
-    const double per_key = TOPSEL_MAX(work, topsel_read_cost(job, chunk));
-    const double per_row = length * per_key + (double)TOPSEL_STREAM_ROW_COST / chunk;
+    const double work = key_cost * topsel_scan_cost(job, limits) / TOPSEL_SCAN_COST;
+    const double per_row = topsel_is_solo(limits)
+                               ? length * work + TOPSEL_SOLO_ROW_COST
+                               : length * TOPSEL_MAX(work, topsel_read_cost(job, chunk)) +
+                                     (double)TOPSEL_STREAM_ROW_COST / chunk;
     return TOPSEL_LAUNCH_COST + TOPSEL_STREAM_WAIT_COST +
            (double)job->params.rows * per_row / limits->compute_units;
 }
@@ -63,7 +70,7 @@ double topsel_sort_cost(const topsel_rank_job *job, const topsel_limits *limits,
 
 double topsel_sort_items(const topsel_rank_job *job, const topsel_limits *limits, uint32_t length) {
     const uint32_t merges = levels_of(job, limits, length).merges;
-    const uint32_t lists = TOPSEL_MIN(merges, length < job->params.length ? 1U : 2U);
+    const uint32_t lists = length < job->params.length ? merges > 1 : TOPSEL_MIN(merges, 2U);
     return length * (lists + (merges ? 0.15 : 0));
 }
 

@@ -6,7 +6,8 @@
 #include "select.h"
 #include "sort_levels.h"
 
-static const char *rejects(const void *any) {
+static const char *rejects(const void *any, const topsel_limits *limits) {
+    (void)limits;
     const topsel_rank_job *job = any;
     return job->params.to_items ? "it leaves no list" : NULL;
 }

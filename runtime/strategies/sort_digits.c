@@ -2,9 +2,9 @@
 #include "lines.h"
 #include "tuning.h"
 
-static const char *rejects(const void *any) {
+static const char *rejects(const void *any, const topsel_limits *limits) {
     const topsel_rank_job *job = any;
-    return job->params.offset_count ? "it takes no segments" : topsel_lines_reject(job);
+    return job->params.offset_count ? "it takes no segments" : topsel_lines_reject(job, limits);
 }
 
 /* The longest tiles make the longest writes. */
@@ -56,7 +56,7 @@ static topsel_status run(topsel_schedule *schedule, const void *any, const topse
         TOPSEL_TRY(topsel_copy_rows(schedule, &job, &spare));
     for (uint32_t left = passes; left; --left) {
         topsel_aim(&job, left % 2 ? &last : &spare, left == 1);
-        job.params.split =
+        job.params.how.split =
             (topsel_split_params){.tile = TOPSEL_MIN(kit.capacity, topsel_unit_share(&job, limits)),
                                   .bins = bins,
                                   .digit_shift = 32 * job.item_words - left * kit.digit_bits};

@@ -7,7 +7,7 @@
 enum { FEWEST_WAYS = 9 };
 
 static uint32_t most_ways(uint32_t capacity) {
-    const uint32_t parts = TOPSEL_MIN(capacity / TOPSEL_SORT_PART, (uint32_t)TOPSEL_SORT_MAX_WAYS);
+    const uint32_t parts = TOPSEL_MIN(capacity / TOPSEL_SORT_PART, (uint32_t)TOPSEL_MAX_WAYS);
     return parts > FEWEST_WAYS ? (parts - 1) | 1 : FEWEST_WAYS;
 }
 

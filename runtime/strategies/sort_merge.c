@@ -21,7 +21,7 @@ static topsel_status find_cuts(topsel_schedule *schedule, topsel_rank_job *job,
     const uint32_t group_size =
         topsel_group_size(limits, TOPSEL_MIN(cuts, (uint32_t)TOPSEL_USUAL_GROUP));
     topsel_seat_teams(job, group_size, group_size);
-    params->workers = topsel_ceil_div(cuts, group_size);
+    params->workers = topsel_is_solo(limits) ? params->ways : topsel_ceil_div(cuts, group_size);
     return topsel_rank_launch(schedule, job, &topsel_kernel_sort_cuts, 0, 0);
 }
 
@@ -96,7 +96,9 @@ static topsel_status run(topsel_schedule *schedule, const void *any, const topse
     const topsel_rank_job last = job;
     topsel_rank_job first = job, second = job;
     topsel_buffer scratch;
-    if (levels.merges || params->tangled)
+    /* A list's tiles are sorted where they lie, if the one merge then writes the outputs. */
+    const bool stays = levels.merges == 1 && params->from_items && !params->to_items;
+    if ((levels.merges && !stays) || params->tangled)
         TOPSEL_TRY(topsel_spare_rows(schedule, &first));
     if (levels.merges > 1 && !params->by_columns && !params->from_items)
         TOPSEL_TRY(topsel_spare_rows(schedule, &second));
@@ -137,6 +139,7 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
 
 const topsel_strategy topsel_sort_merge = {.name = "sort_merge",
                                            .task = TOPSEL_TASK_SORT,
+                                           .runs_solo = true,
                                            .problem = problem,
                                            .cost = cost,
                                            .schedule = run};

@@ -41,7 +41,7 @@ static topsel_status find_splitters(topsel_schedule *schedule, topsel_rank_job *
     const uint32_t spacing = topsel_ceil_div(mean, samples);
     params->spacing = spacing;
     params->bucket_samples = samples;
-    params->split.bin_span = spacing * samples;
+    params->how.split.bin_span = spacing * samples;
     params->sample_pitch = topsel_ceil_div(params->length, spacing);
 
     topsel_rank_job samples_job = *job;
@@ -63,7 +63,7 @@ static topsel_status find_splitters(topsel_schedule *schedule, topsel_rank_job *
     TOPSEL_TRY(sort_rows(schedule, samples_job, &spare, rest));
 
     /* Where many tiles would read the splitters from among the samples, they are copied out. */
-    if (params->rows * params->length > (uint64_t)params->split.tile *
+    if (params->rows * params->length > (uint64_t)params->how.split.tile *
                                             schedule->limits->compute_units *
                                             TOPSEL_SPLIT_THINNING_TURNS) {
         topsel_read_back(&samples_job);
@@ -81,7 +81,7 @@ static topsel_status find_splitters(topsel_schedule *schedule, topsel_rank_job *
 // NOLINTNEXTLINE(misc-no-recursion): likewise
 static topsel_status scatter_into_parts(topsel_schedule *schedule, topsel_rank_job *job,
                                         topsel_split_shape *shape, topsel_buffer *scratch) {
-    topsel_split_params *split = &job->params.split;
+    topsel_split_params *split = &job->params.how.split;
     const uint32_t mean = topsel_ceil_div(job->params.length, shape->parts);
     TOPSEL_TRY(topsel_take_scratch(schedule, scratch, job, 4 * (shape->parts + UINT64_C(1)),
                                    &job->buffers[TOPSEL_RANK_PART_STARTS]));
@@ -95,7 +95,7 @@ static topsel_status scatter_into_parts(topsel_schedule *schedule, topsel_rank_j
 // NOLINTNEXTLINE(misc-no-recursion): likewise
 static topsel_status split_parts(topsel_schedule *schedule, topsel_rank_job *job,
                                  const topsel_split_shape *shape, topsel_buffer scratch) {
-    topsel_split_params *split = &job->params.split;
+    topsel_split_params *split = &job->params.how.split;
     const uint32_t longest = shape->longest_part;
     *split = (topsel_split_params){.mode = TOPSEL_SPLIT_IN_TILE,
                                    .parts = shape->parts,

@@ -38,7 +38,8 @@ static uint32_t lay_out(topsel_rank_job *job, uint32_t group_size, uint32_t team
     return topsel_lay_out_notes(job);
 }
 
-static const char *rejects(const void *job) {
+static const char *rejects(const void *job, const topsel_limits *limits) {
+    (void)limits;
     return ((const topsel_rank_job *)job)->params.keep > TOPSEL_CELLS_MAX_K
                ? "k is too large to rank by counting"
                : NULL;

@@ -58,7 +58,8 @@ double topsel_digits_cost(const topsel_rank_job *job, const topsel_limits *limit
     const double rows = (double)params->rows / limits->compute_units;
     const double per_pass = TOPSEL_DIGITS_WAIT_COST +
                             rows * TOPSEL_STREAM_GROUP * (TOPSEL_SEAT_COST + TOPSEL_BINS_COST);
-    return (busy + 1) * topsel_stream_cost(job, limits, 1, length, TOPSEL_DIGIT_COST) +
+    const double digit_cost = topsel_is_solo(limits) ? TOPSEL_SOLO_DIGIT_COST : TOPSEL_DIGIT_COST;
+    return (busy + 1) * topsel_stream_cost(job, limits, 1, length, digit_cost) +
            (passes + 2) * per_pass +
            rows * params->keep * (TOPSEL_SIEVED_COST + topsel_store_cost(job)) +
            (job->sorted ? topsel_sort_cost(job, limits, params->keep) : 0);
@@ -95,6 +96,7 @@ static topsel_status run(topsel_schedule *schedule, const void *job, const topse
 
 const topsel_strategy topsel_topk_digits = {.name = "topk_digits",
                                             .task = TOPSEL_TASK_TOPK,
+                                            .runs_solo = true,
                                             .problem = problem,
                                             .cost = cost,
                                             .schedule = run};

@@ -66,7 +66,7 @@ static double funnel_cost(const topsel_rank_job *job, const topsel_limits *limit
     if (length > shape->piece) {
         work += topsel_hands_cost(job, shape->samples, 0) +
                 (double)shape->samples * TOPSEL_DRAW_COST +
-                length * topsel_scan_cost(job) * (TOPSEL_POUR_PERCENT / 100.0);
+                length * topsel_scan_cost(job, limits) * (TOPSEL_POUR_PERCENT / 100.0);
         const double drains =
             TOPSEL_MAX(shape->usual * 1.2 - shape->piece, 0) / (shape->piece - job->params.keep);
         work += drains * topsel_hands_cost(job, shape->piece, 0);
@@ -86,7 +86,8 @@ static uint32_t bucket_group(const topsel_rank_job *job, const topsel_limits *li
                            job->params.keep / (idle ? 1 : 4)));
 }
 
-/* Narrow keys tie often. Floats that are wanted on both sides of 0 leave the buckets wide. */
+/* Narrow keys tie often. Floats that are wanted on both sides of 0 leave the buckets wide. A solo
+ * work-item would have only four. */
 static double bucket_cost(const topsel_rank_job *job, const topsel_limits *limits,
                           uint32_t length) {
     const topsel_rank_params *params = &job->params;
@@ -98,7 +99,7 @@ static double bucket_cost(const topsel_rank_job *job, const topsel_limits *limit
         crowd = params->length * (TOPSEL_BUCKETS_FLOAT_CROWD / (double)group_size);
     else if (is_float && params->key_bytes == 2)
         crowd = params->keep / (double)TOPSEL_BUCKETS_HALF_VALUES;
-    if (job->item_words > 1 || crowd > TOPSEL_CROWDED_BUCKET * 0.7 ||
+    if (job->item_words > 1 || topsel_is_solo(limits) || crowd > TOPSEL_CROWDED_BUCKET * 0.7 ||
         !topsel_fits(limits, topsel_bucket_layout(params->keep, group_size).bytes))
         return INFINITY;
     const double reads = length > group_size * topsel_held(job) ? 3 : 1;
@@ -148,7 +149,7 @@ static topsel_status launch(topsel_schedule *schedule, topsel_rank_job *job, uin
     const topsel_kernel *kernels[] = {&topsel_kernel_topk_funnel, &topsel_kernel_topk_buckets};
     const topsel_launch other = {
         .kernel = kernels[!by_buckets], .item_words = 1, .items = topsel_held(job)};
-    if (job->item_words == 1)
+    if (job->item_words == 1 && !topsel_is_solo(limits))
         TOPSEL_TRY(topsel_schedule_reserve(schedule, &other));
     return topsel_rank_launch(schedule, job, kernels[by_buckets], topsel_held(job),
                               TOPSEL_MAX(bytes, by_buckets * bucket_bytes));
@@ -246,6 +247,7 @@ static topsel_status run(topsel_schedule *schedule, const void *job, const topse
 
 const topsel_strategy topsel_topk_funnel = {.name = "topk_funnel",
                                             .task = TOPSEL_TASK_TOPK,
+                                            .runs_solo = true,
                                             .problem = problem,
                                             .cost = cost,
                                             .schedule = run};

@@ -10,7 +10,8 @@ static uint32_t slots(const topsel_rank_job *job) {
     return keep == 1 || (keep <= 5 && job->item_words == 1) ? keep | 1 : MOST_KEPT;
 }
 
-static const char *rejects(const void *job) {
+static const char *rejects(const void *job, const topsel_limits *limits) {
+    (void)limits;
     return ((const topsel_rank_job *)job)->params.keep > MOST_KEPT ? "k is above 8" : NULL;
 }
 
@@ -27,6 +28,10 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
                             ? TOPSEL_LANES_KEY_COST + (double)TOPSEL_LANES_SLOT_COST * slots(job)
                             : 2 * TOPSEL_LANES_KEY_COST + (double)TOPSEL_LANES_WIDE_SLOT_COST *
                                                               slots(job) * job->item_words;
+    if (topsel_is_solo(limits))
+        return TOPSEL_LAUNCH_COST +
+               (params->axis * (TOPSEL_SOLO_LANES_KEY_COST + work) + TOPSEL_SOLO_ROW_COST) *
+                   (double)topsel_ceil_div64(params->rows, limits->compute_units);
     /* Lanes that each walk a row of their own take a cache line each for every load. */
     const double line_share =
         TOPSEL_MIN(params->axis * params->key_bytes / (double)TOPSEL_LANES_LINE_BYTES, 1.0);
@@ -56,6 +61,7 @@ static topsel_status run(topsel_schedule *schedule, const void *job, const topse
 
 const topsel_strategy topsel_topk_lanes = {.name = "topk_lanes",
                                            .task = TOPSEL_TASK_TOPK,
+                                           .runs_solo = true,
                                            .rejects = rejects,
                                            .problem = problem,
                                            .cost = cost,

@@ -57,15 +57,17 @@ double topsel_teams_cost(const topsel_rank_job *job, const topsel_limits *limits
                          uint32_t length) {
     const uint32_t rows = topsel_chunk_rows(job, chunk), keep = job->params.keep;
     const uint32_t team = group_size_for(job, limits, rows, length) / rows;
+    const bool solo = topsel_is_solo(limits);
     const double reads = length > team * topsel_held(job) ? 3 : 1;
-    const double per_key = (TOPSEL_RADIX_COST + (reads - 1) * TOPSEL_RADIX_READ_COST) *
+    const double rereading = solo ? topsel_scan_cost(job, limits) : TOPSEL_RADIX_READ_COST;
+    const double per_key = (TOPSEL_RADIX_COST + (reads - 1) * rereading) *
                            (1 + (job->item_words - 1) * (TOPSEL_RADIX_WIDE_PERCENT / 100.0));
     double per_row = length * per_key + (double)team * (TOPSEL_SEAT_COST + TOPSEL_BINS_COST) +
                      keep * (TOPSEL_RADIX_KEPT_COST + topsel_store_cost(job)) +
-                     TOPSEL_RADIX_ROW_COST;
+                     (solo ? TOPSEL_SOLO_RADIX_ROW_COST : TOPSEL_RADIX_ROW_COST);
     double sorting = 0;
     if (sorts_itself(job, limits, rows))
-        per_row += 1.3 * keep * keep * TOPSEL_COMPARE_COST;
+        per_row += 1.3 * keep * keep * (solo ? TOPSEL_SHIFT_COST : TOPSEL_COMPARE_COST);
     else if (job->sorted && keep > 1)
         sorting = topsel_sort_cost(job, limits, keep);
     return topsel_launch_cost(limits, (double)topsel_ceil_div64(job->params.rows, rows),
@@ -103,6 +105,7 @@ static topsel_status run(topsel_schedule *schedule, const void *job, const topse
 
 const topsel_strategy topsel_topk_radix = {.name = "topk_radix",
                                            .task = TOPSEL_TASK_TOPK,
+                                           .runs_solo = true,
                                            .problem = problem,
                                            .cost = cost,
                                            .schedule = run};

@@ -50,9 +50,9 @@ static sampling sample_by_cells(const topsel_rank_params *params, const topsel_l
         elements(most < 1 ? -log1p(-most) / samples : 1, params->length, (uint32_t)samples)};
 }
 
-/* The kind of sample is the plan's. */
+/* The kind of sample is the plan's. Cells need a group. */
 static sampling sampling_for(const topsel_rank_job *job, const topsel_limits *limits) {
-    if (job->planned_length / job->planned_keep > TOPSEL_SIEVE_SPARSE)
+    if (job->planned_length / job->planned_keep > TOPSEL_SIEVE_SPARSE && !topsel_is_solo(limits))
         return sample_by_cells(&job->params, limits);
     const uint32_t wanted =
         TOPSEL_MIN(topsel_ceil_pow2(job->params.length / TOPSEL_SIEVE_KEYS_PER_SAMPLE),
@@ -180,6 +180,7 @@ static topsel_status run(topsel_schedule *schedule, const void *job, const topse
 
 const topsel_strategy topsel_topk_sieve = {.name = "topk_sieve",
                                            .task = TOPSEL_TASK_TOPK,
+                                           .runs_solo = true,
                                            .problem = problem,
                                            .cost = cost,
                                            .schedule = run};

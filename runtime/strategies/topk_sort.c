@@ -20,6 +20,7 @@ static topsel_status run(topsel_schedule *schedule, const void *job, const topse
 
 const topsel_strategy topsel_topk_sort = {.name = "topk_sort",
                                           .task = TOPSEL_TASK_TOPK,
+                                          .runs_solo = true,
                                           .problem = problem,
                                           .cost = cost,
                                           .schedule = run};
