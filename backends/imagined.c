@@ -61,7 +61,8 @@ topsel_status topsel_context_imagine(const topsel_device *device,
                                   TOPSEL_LEAST_LOCAL_MEMORY, INT64_MAX));
     TOPSEL_TRY(
         topsel_check_range("max_allocation", (int64_t)device->max_allocation, 1 << 20, INT64_MAX));
-    topsel_device_record record = {.info = *device, .backend = &topsel_imagined_backend};
+    topsel_device_record record = {
+        .info = *device, .backend = &topsel_imagined_backend, .max_work_items = UINT64_MAX};
     snprintf(record.info.id, sizeof record.info.id, "imagined");
     record.info.name[sizeof record.info.name - 1] = '\0';
     return topsel_context_adopt(&record, NULL, options, context);

@@ -51,7 +51,8 @@ typedef struct {
         void *pointer;
         int number;
     } native;
-    uint32_t local_reserve; /* bytes of local memory that a plan leaves to the driver */
+    uint32_t local_reserve;  /* bytes of local memory that a plan leaves to the driver */
+    uint64_t max_work_items; /* in one launch */
 } topsel_device_record;
 
 enum { TOPSEL_LEAST_LOCAL_MEMORY = 4096, TOPSEL_LEAST_GROUP_SIZE = 64 };

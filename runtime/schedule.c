@@ -59,9 +59,15 @@ static const topsel_plan_kernel *planned_kernel(const topsel_schedule *schedule,
 }
 
 /* Strides can cost a launch its 1024 rows in a group, or its 16 bytes in a scrap. */
-enum { MOST_SAFE_GROUPS = INT32_MAX / 1024 };
+enum { MOST_GROWTH_IN_GROUPS = 1024 };
 
-static topsel_status check_launch(const topsel_limits *limits, const topsel_launch *launch) {
+static uint64_t most_groups(const topsel_schedule *schedule, const topsel_launch *launch) {
+    const uint64_t work_items = schedule->plan->context->device.max_work_items;
+    return TOPSEL_MIN(work_items / launch->group_size, (uint64_t)INT32_MAX);
+}
+
+static topsel_status check_launch(const topsel_schedule *schedule, const topsel_launch *launch) {
+    const topsel_limits *limits = schedule->limits;
     /* On OpenCL a buffer is a handle and an offset, and the arena is a pointer. */
     const size_t argument_bytes = launch->params_bytes + 16 * launch->buffer_count + 8;
     const char *name = launch->kernel->name;
@@ -71,9 +77,9 @@ static topsel_status check_launch(const topsel_limits *limits, const topsel_laun
                       "%s has %zu buffers and %zu bytes of arguments; the limits are %d and %d",
                       name, launch->buffer_count, argument_bytes, TOPSEL_MAX_LAUNCH_BUFFERS,
                       TOPSEL_MAX_ARGUMENT_BYTES);
-    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, launch->groups <= INT32_MAX,
-                      "%s needs %" PRIu64 " groups, above the limit of %d", name, launch->groups,
-                      INT32_MAX);
+    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, launch->groups <= most_groups(schedule, launch),
+                      "%s needs %" PRIu64 " groups, above the limit of %" PRIu64, name,
+                      launch->groups, most_groups(schedule, launch));
     TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, topsel_fits(limits, launch->local_bytes),
                       "%s needs %u bytes of local memory and %u are reserved, but the limit is %u",
                       name, launch->local_bytes, limits->local_reserve, limits->local_bytes);
@@ -115,7 +121,7 @@ static topsel_status begin(topsel_schedule *schedule) {
 topsel_status topsel_schedule_launch(topsel_schedule *schedule, const topsel_launch *launch) {
     if (!launch->groups)
         return TOPSEL_OK;
-    TOPSEL_TRY(check_launch(schedule->limits, launch));
+    TOPSEL_TRY(check_launch(schedule, launch));
     const topsel_context *context = schedule->plan->context;
     char line[128];
     if (schedule->draft || context->log_level >= TOPSEL_LOG_LAUNCHES)
@@ -124,7 +130,8 @@ topsel_status topsel_schedule_launch(topsel_schedule *schedule, const topsel_lau
     const topsel_plan_kernel *planned = planned_kernel(schedule, launch);
     if (schedule->draft) {
         fprintf(schedule->description, "\n%s", line);
-        schedule->draft->near_group_limit |= launch->groups > MOST_SAFE_GROUPS;
+        schedule->draft->near_group_limit |=
+            launch->groups > most_groups(schedule, launch) / MOST_GROWTH_IN_GROUPS;
         return planned ? TOPSEL_OK : plan_kernel(schedule, launch);
     }
     TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT, planned, "the plan did not build %s",

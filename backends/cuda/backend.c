@@ -248,7 +248,18 @@ static bool read_timer(void *session, topsel_timer timer, bool wait, double *mic
     return state != CUDA_ERROR_NOT_READY;
 }
 
+/* Waiting would invalidate the capture. */
+static topsel_status refuse_capture(const topsel_queue *queue) {
+    CUstreamCaptureStatus capture;
+    TOPSEL_TRY(TOPSEL_CUDA(cuStreamIsCapturing, queue->handle, &capture));
+    TOPSEL_REQUIRE(capture == CU_STREAM_CAPTURE_STATUS_NONE,
+                   "the stream is being captured, so topsel cannot copy on it or wait for it; make "
+                   "this call outside the capture");
+    return TOPSEL_OK;
+}
+
 static topsel_status wait_for(const topsel_queue *queue) {
+    TOPSEL_TRY(refuse_capture(queue));
     return TOPSEL_CUDA(cuStreamSynchronize, queue->handle);
 }
 
@@ -256,10 +267,11 @@ static topsel_status wait_for(const topsel_queue *queue) {
 static topsel_status copy(const topsel_queue *queue, CUdeviceptr device, const void *host,
                           size_t size, bool upload) {
     const CUdeviceptr other = (CUdeviceptr)(uintptr_t)host;
+    TOPSEL_TRY(refuse_capture(queue));
     if (!is_mapped(device) || host_address(device) != host)
         TOPSEL_TRY(TOPSEL_CUDA(cuMemcpyAsync, upload ? device : other, upload ? other : device,
                                size, queue->handle));
-    return wait_for(queue);
+    return TOPSEL_CUDA(cuStreamSynchronize, queue->handle);
 }
 
 static topsel_status write_to(const topsel_queue *queue, topsel_buffer to, const void *from,

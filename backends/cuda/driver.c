@@ -89,7 +89,8 @@ static topsel_status add_device(int ordinal, int driver_version) {
                  .local_memory = (uint64_t)local_memory,
                  .max_allocation = memory},
         .backend = &topsel_cuda_backend,
-        .native.number = device};
+        .native.number = device,
+        .max_work_items = UINT64_MAX};
     /* Earlier drivers cannot capture such launches in a graph. */
     if (architecture >= TOPSEL_EARLY_START_ARCHITECTURE && driver_version >= 12030)
         record->info.capabilities |= TOPSEL_CAPABILITY_EARLY_START;

@@ -53,6 +53,9 @@ static topsel_status start_session(opencl_session *session, bool timed) {
     cl_int error;
     session->context =
         topsel_cl.clCreateContext(properties, 1, &session->device, NULL, NULL, &error);
+    TOPSEL_REQUIRE_OR(
+        TOPSEL_ERROR_NO_DEVICE, error != CL_DEVICE_NOT_AVAILABLE,
+        "the OpenCL device is not available; another process may have sole use of it");
     TOPSEL_TRY(topsel_opencl_status("clCreateContext", error));
     session->queue = topsel_cl.clCreateCommandQueue(session->context, session->device,
                                                     timed ? CL_QUEUE_PROFILING_ENABLE : 0, &error);
@@ -82,6 +85,9 @@ static topsel_status alloc(void *any, void *host, size_t size, void **handle) {
     cl_int error;
     *handle = topsel_cl.clCreateBuffer(session->context, CL_MEM_READ_WRITE | use_of(host), size,
                                        host, &error);
+    /* Other calls also give this error for a fault. */
+    TOPSEL_REQUIRE_OR(TOPSEL_ERROR_MEMORY, error != CL_OUT_OF_RESOURCES,
+                      "clCreateBuffer failed with OpenCL error %d: out of memory", error);
     return topsel_opencl_status("clCreateBuffer", error);
 }
 

@@ -13,7 +13,7 @@ static const topsel_opencl_quirks quirks[] = {
     /* NVIDIA has no sub-group extension, but takes PTX shuffles. It reports groups of 256 for every
      * kernel, though 1024 launch whenever the registers allow, which the option makes sure of. */
     {"cl_nv_compiler_options", CL_DEVICE_EXTENSIONS, TOPSEL_CAPABILITY_SHUFFLE,
-     "-cl-nv-maxrregcount=64 -DTOPSEL_TAKES_PTX", .understates_group_size = true},
+     "-cl-nv-maxrregcount=64 -D TOPSEL_TAKES_PTX", .understates_group_size = true},
     /* When it optimises, PoCL 7 miscompiles loops with barriers: wrong results, hangs and crashes.
      * PoCL 5 and 6 are worse for this option. */
     {"PoCL", CL_DEVICE_VERSION, 0, "-cl-opt-disable", .caches_itself = true, .driver = "7."},
@@ -21,9 +21,9 @@ static const topsel_opencl_quirks quirks[] = {
     {"PoCL", CL_DEVICE_VERSION, 0, "", .caches_itself = true},
     {"pocl", CL_DEVICE_VERSION, 0, "", .caches_itself = true},
     /* Intel's CPU compiler crashes on unrolled chains of minima and maxima. */
-    {"(Build ", CL_DEVICE_VERSION, .build_options = "-DTOPSEL_NO_UNROLLING"},
+    {"(Build ", CL_DEVICE_VERSION, .build_options = "-D TOPSEL_NO_UNROLLING"},
     /* Oclgrind cannot interpret the intrinsics that its own optimiser and inliner produce. */
-    {"Oclgrind", CL_DEVICE_NAME, .build_options = "-cl-opt-disable -DTOPSEL_NO_INLINING"},
+    {"Oclgrind", CL_DEVICE_NAME, .build_options = "-cl-opt-disable -D TOPSEL_NO_INLINING"},
     {.build_options = ""}};
 
 topsel_status topsel_opencl_loss(const char *call, cl_int error) {
@@ -79,10 +79,16 @@ static topsel_status check_usable(cl_device_id device, const char *name,
     const cl_device_fp_config needed = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
     char version[1024];
     cl_bool available, compiles, little_endian;
+    size_t argument_bytes;
+    bool has_int64;
     TOPSEL_TRY(QUERY(device, CL_DEVICE_VERSION, version));
     TOPSEL_TRY(QUERY(device, CL_DEVICE_AVAILABLE, available));
     TOPSEL_TRY(QUERY(device, CL_DEVICE_COMPILER_AVAILABLE, compiles));
     TOPSEL_TRY(QUERY(device, CL_DEVICE_ENDIAN_LITTLE, little_endian));
+    TOPSEL_TRY(QUERY(device, CL_DEVICE_MAX_PARAMETER_SIZE, argument_bytes));
+    TOPSEL_TRY(search(device, CL_DEVICE_PROFILE, "FULL_PROFILE", &has_int64));
+    if (!has_int64)
+        TOPSEL_TRY(search(device, CL_DEVICE_EXTENSIONS, "cles_khr_int64", &has_int64));
     const struct {
         bool holds;
         const char *otherwise;
@@ -90,7 +96,10 @@ static topsel_status check_usable(cl_device_id device, const char *name,
                  {available, "is not available"},
                  {compiles, "has no compiler"},
                  {little_endian, "is big-endian"},
-                 {(arithmetic & needed) == needed, "lacks IEEE rounding or infinities"}};
+                 {(arithmetic & needed) == needed, "lacks IEEE rounding or infinities"},
+                 {argument_bytes >= TOPSEL_MAX_ARGUMENT_BYTES,
+                  "lacks room for 1024 bytes of kernel arguments"},
+                 {has_int64, "lacks 64-bit integers"}};
     for (size_t i = 0; i < TOPSEL_COUNT(needs); ++i)
         TOPSEL_REQUIRE_OR(TOPSEL_ERROR_NO_DEVICE, needs[i].holds, "%.127s %s", name,
                           needs[i].otherwise);
@@ -101,6 +110,7 @@ topsel_status topsel_opencl_describe(cl_device_id device, topsel_device_record *
     char name[1024];
     cl_device_type type;
     cl_device_fp_config arithmetic;
+    cl_uint address_bits;
     size_t group_size, item_sizes[16];
     /* Drivers place the arena after a few bytes of their own, and align it. */
     *record = (topsel_device_record){
@@ -114,7 +124,10 @@ topsel_status topsel_opencl_describe(cl_device_id device, topsel_device_record *
     TOPSEL_TRY(QUERY(device, CL_DEVICE_MAX_COMPUTE_UNITS, info->compute_units));
     TOPSEL_TRY(QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, info->local_memory));
     TOPSEL_TRY(QUERY(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, info->max_allocation));
+    TOPSEL_TRY(QUERY(device, CL_DEVICE_ADDRESS_BITS, address_bits));
     TOPSEL_TRY(check_usable(device, name, arithmetic));
+    /* A launch's size must fit the size_t of both the device and the host. */
+    record->max_work_items = address_bits < 64 ? UINT32_MAX : SIZE_MAX;
     const topsel_opencl_quirks *own;
     TOPSEL_TRY(topsel_opencl_find_quirks(device, &own));
     snprintf(info->name, sizeof info->name, "%.127s", name);

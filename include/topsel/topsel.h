@@ -164,14 +164,22 @@ TOPSEL_API topsel_status topsel_alloc(topsel_context *context, size_t size, tops
 
 /* Lets the device use host memory in place where it can; keep it alive until topsel_free().
  * A device may hold a copy, so call topsel_write() on the memory itself after changing it, and
- * topsel_read() before reading results. Neither copies where the memory is shared. */
+ * topsel_read() before reading results. Neither copies where the memory is shared, and during
+ * either, no other stream may be using any part of the buffer.
+ *
+ * Wraps must not overlap: wrap once, and name the parts by `offset` and `size`. On CUDA the memory
+ * must be writable and not yet pinned; give mapped pinned memory to topsel_cuda_buffer() instead.
+ *
+ * topsel_free() brings nothing back: after it, bytes that the device wrote and topsel_read() did
+ * not fetch are undefined, and the rest are as you left them. */
 TOPSEL_API topsel_status topsel_wrap(topsel_context *context, void *host, size_t size,
                                      topsel_buffer *buffer);
 
 /* Releases a buffer of topsel_alloc() or topsel_wrap(), once the runs that use it are done. */
 TOPSEL_API void topsel_free(topsel_context *context, topsel_buffer buffer);
 
-/* Copy `size` bytes after the stream's earlier work, and return when the copy is done. */
+/* Copy `size` bytes after the stream's earlier work, and return when the copy is done. These and
+ * topsel_wait() refuse a CUDA stream that is being captured, and leave its capture intact. */
 TOPSEL_API topsel_status topsel_write(topsel_context *context, topsel_buffer to, const void *from,
                                       size_t size, const topsel_stream *stream);
 TOPSEL_API topsel_status topsel_read(topsel_context *context, void *to, topsel_buffer from,

@@ -20,6 +20,8 @@ typedef struct {
     long blocks, objects;    /* that are alive on the host, and in the driver */
     const char *broken_rule; /* the first */
     const char *absent;      /* a function that the driver lacks */
+    bool capturing;          /* every CUDA stream is being captured */
+    int opencl_error;        /* if not 0, what a failing OpenCL call returns */
 } mock_state;
 
 extern mock_state mock;

@@ -142,12 +142,13 @@ static CUresult mock_cuStreamDestroy(CUstream stream) {
 }
 
 static CUresult mock_cuStreamSynchronize(CUstream stream) {
+    MOCK_REQUIRE(!mock.capturing);
     ++mock.waits;
     return in_context(__func__);
 }
 
 static CUresult mock_cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
-    *status = CU_STREAM_CAPTURE_STATUS_NONE;
+    *status = mock.capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
     return in_context(__func__);
 }
 
@@ -192,6 +193,7 @@ static CUresult mock_cuPointerGetAttribute(void *value, CUpointer_attribute name
 
 /* A copy to or from pageable memory may wait. */
 static CUresult mock_cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
+    MOCK_REQUIRE(!mock.capturing);
     ++mock.waits;
     return in_context(__func__);
 }

@@ -1,11 +1,22 @@
-/* An OpenCL library whose queues are out of order, so that every barrier is asked for. */
+/* An OpenCL library whose queues are out of order, so that every barrier is asked for. Its usable
+ * device has the embedded profile and 32-bit addresses. */
 #include "mock.h"
 
 #include "opencl/driver.h"
 
 const char *mock_build_log;
 
-enum { OLD, UNAVAILABLE, NO_COMPILER, BIG_ENDIAN_DEVICE, TRUNCATING, USABLE, DEVICES };
+enum {
+    OLD,
+    UNAVAILABLE,
+    NO_COMPILER,
+    BIG_ENDIAN_DEVICE,
+    TRUNCATING,
+    FEW_ARGUMENTS,
+    NO_INT64,
+    USABLE,
+    DEVICES
+};
 
 static char devices[DEVICES];
 static cl_context context_of_queue;
@@ -14,6 +25,8 @@ static cl_device_id device_of_queue;
 static cl_int outcome(const char *call) {
     if (!mock_fails(call))
         return CL_SUCCESS;
+    if (mock.opencl_error)
+        return mock.opencl_error;
     return mock_is_lost() ? CL_DEVICE_NOT_AVAILABLE : CL_OUT_OF_HOST_MEMORY;
 }
 
@@ -67,6 +80,14 @@ static cl_int mock_clGetDeviceInfo(cl_device_id device, QUERY_ARGUMENTS) {
         return ANSWER(cl_device_fp_config,
                       CL_FP_INF_NAN |
                           (index == TRUNCATING ? CL_FP_ROUND_TO_ZERO : CL_FP_ROUND_TO_NEAREST));
+    case CL_DEVICE_MAX_PARAMETER_SIZE:
+        return ANSWER(size_t, index == FEW_ARGUMENTS ? 256 : 1024);
+    case CL_DEVICE_PROFILE:
+        return ANSWER_TEXT("EMBEDDED_PROFILE");
+    case CL_DEVICE_EXTENSIONS:
+        return ANSWER_TEXT(index == NO_INT64 ? "" : "cles_khr_int64");
+    case CL_DEVICE_ADDRESS_BITS:
+        return ANSWER(cl_uint, 32);
     case CL_DEVICE_PLATFORM:
         return ANSWER(cl_platform_id, (cl_platform_id)devices);
     case CL_DEVICE_TYPE:
@@ -79,7 +100,7 @@ static cl_int mock_clGetDeviceInfo(cl_device_id device, QUERY_ARGUMENTS) {
     case CL_DEVICE_LOCAL_MEM_SIZE:
         return ANSWER(cl_ulong, 16384);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
-        return ANSWER(cl_ulong, 1 << 30);
+        return ANSWER(cl_ulong, UINT32_MAX);
     default:
         return ANSWER_TEXT("Mock");
     }
@@ -182,7 +203,7 @@ static cl_int mock_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kern
                                           const size_t *offset, const size_t *total,
                                           const size_t *group, EVENT_ARGUMENTS) {
     MOCK_REQUIRE(*total > 0 && *group <= 256 && *total % *group == 0);
-    MOCK_REQUIRE(!launch_is_unfenced);
+    MOCK_REQUIRE(*total <= UINT32_MAX && !launch_is_unfenced);
     const cl_int result = ENQUEUE();
     mock.launches += !result;
     launch_is_unfenced = !result;

@@ -5,6 +5,7 @@
 
 #include "context.h"
 
+#include <CL/cl.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,8 +89,9 @@ static bool survives(const trial *t, mock_fault fault, long number, long launche
     arm(fault, number);
     const topsel_status status = attempt(t);
     const char *failed = mock.failed;
-    const topsel_status expected =
-        fault == MOCK_LOSES_DEVICE ? TOPSEL_ERROR_LOST : TOPSEL_ERROR_MEMORY;
+    const bool never_opened = failed && strcmp(failed, "mock_clCreateContext") == 0;
+    const topsel_status loss = never_opened ? TOPSEL_ERROR_NO_DEVICE : TOPSEL_ERROR_LOST;
+    const topsel_status expected = fault == MOCK_LOSES_DEVICE ? loss : TOPSEL_ERROR_MEMORY;
     if (status == TOPSEL_OK ? mock.launches != launches : status != expected || !failed)
         fail_msg("%s on %s, fault %d in call %ld (%s): status %d, %ld launches: %s", t->name,
                  driver->device, fault, number, failed ? failed : "none", status, mock.launches,
@@ -200,14 +202,68 @@ static void a_failed_build_quotes_the_compiler(void **state) {
 }
 
 static void an_unfit_opencl_device_is_left_out_with_its_reason(void **state) {
-    static const char *const reasons[] = {"lacks OpenCL 1.2", "is not available", "has no compiler",
-                                          "is big-endian", "lacks IEEE"};
+    static const char *const reasons[] = {"lacks OpenCL 1.2",     "is not available",
+                                          "has no compiler",      "is big-endian",
+                                          "lacks IEEE",           "1024 bytes of kernel arguments",
+                                          "lacks 64-bit integers"};
     driver = &mock_opencl;
     assert_int_equal(topsel_opencl_backend.list()->count, 1);
     for (int i = 0; i < COUNT(reasons); ++i) {
         assert_int_equal(mock_opencl_adopt(i, NULL, &rig->context), TOPSEL_ERROR_NO_DEVICE);
         assert_contains(topsel_last_error(), reasons[i]);
     }
+    close_and_assert_tidy();
+}
+
+static void a_buffer_that_lacks_resources_is_out_of_memory(void **state) {
+    topsel_buffer buffer;
+    driver = &mock_opencl;
+    assert_ok(open_context((topsel_context_options){0}, false));
+    arm(MOCK_FAILS_ONCE, 1);
+    mock.opencl_error = CL_OUT_OF_RESOURCES;
+    const topsel_status status = topsel_alloc(rig->context, 16, &buffer);
+    mock.opencl_error = 0;
+    assert_int_equal(status, TOPSEL_ERROR_MEMORY);
+    close_and_assert_tidy();
+}
+
+/* The rows are all the same memory, so they fit the largest allocation. Each takes a group. */
+static topsel_status plan_topk(int64_t rows) {
+    topsel_topk_options options;
+    topsel_topk_options_init(&options);
+    options.input = (topsel_tensor){TOPSEL_F32, 2, {rows, 1 << 14}, (int64_t[]){0, 1}};
+    options.k = 4;
+    options.switches.strategy = "topk_radix";
+    rig_start(rig, 0);
+    return topsel_topk_plan(rig->context, &options, &rig->plan);
+}
+
+static void a_launch_must_fit_a_32_bit_device(void **state) {
+    driver = &mock_opencl;
+    assert_ok(open_context((topsel_context_options){0}, false));
+    assert_int_equal(plan_topk(1 << 20), TOPSEL_OK);
+    assert_int_equal(plan_topk(1 << 27), TOPSEL_ERROR_LIMIT);
+    assert_contains(topsel_last_error(), "groups, above the limit");
+    close_and_assert_tidy();
+}
+
+static void a_captured_stream_is_never_copied_on_or_waited_for(void **state) {
+    char host[16] = {0};
+    topsel_buffer buffer;
+    driver = mock_drivers[1];
+    if (!driver)
+        skip();
+    assert_ok(open_context((topsel_context_options){0}, false));
+    assert_ok(topsel_alloc(rig->context, sizeof host, &buffer));
+    mock.capturing = true;
+    const topsel_status statuses[] = {topsel_write(rig->context, buffer, host, sizeof host, NULL),
+                                      topsel_read(rig->context, host, buffer, sizeof host, NULL),
+                                      topsel_wait(rig->context, NULL)};
+    mock.capturing = false;
+    for (int i = 0; i < COUNT(statuses); ++i)
+        assert_int_equal(statuses[i], TOPSEL_ERROR_ARGUMENT);
+    assert_contains(topsel_last_error(), "the stream is being captured");
+    topsel_free(rig->context, buffer);
     close_and_assert_tidy();
 }
 
@@ -266,6 +322,9 @@ int main(void) {
         cmocka_unit_test(the_device_list_survives_every_fault),
         cmocka_unit_test(a_cuda_driver_that_lacks_a_function_is_called_old),
         cmocka_unit_test(an_unfit_opencl_device_is_left_out_with_its_reason),
+        cmocka_unit_test(a_buffer_that_lacks_resources_is_out_of_memory),
+        cmocka_unit_test(a_launch_must_fit_a_32_bit_device),
+        cmocka_unit_test(a_captured_stream_is_never_copied_on_or_waited_for),
         cmocka_unit_test(every_operation_survives_every_fault),
         cmocka_unit_test(an_adopted_context_survives_every_fault),
         cmocka_unit_test(the_cache_survives_every_fault),
