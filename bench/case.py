@@ -17,7 +17,7 @@ Copies = list[list[Owned]]
 
 
 def shrink(rng: np.random.Generator, sizes: Sequence[int]) -> list[int]:
-    chosen = rng.choice([i for i, size in enumerate(sizes) if size > 1] or [0])
+    chosen = int(rng.choice([i for i, size in enumerate(sizes) if size > 1] or [0]))
     return [size - (i == chosen) * (size // 5 or size > 1) for i, size in enumerate(sizes)]
 
 

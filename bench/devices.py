@@ -91,7 +91,8 @@ class Device(ABC):
         return self.time(self.floor_runs(sources, size, target))
 
     def bind(self, call: Call, inputs: Sequence[Owned]) -> tuple[Callable[[], Any], list[Owned]]:
-        """Runs the call once. Returns the bare C call that repeats it, and its outputs."""
+        """Runs the call once. Returns its outputs, after the bare C call that repeats it for as
+        long as `call` lives."""
         if self.switches:
             call.options.switches = self.switches
             call.make_plan(self.context, call.options)

@@ -54,7 +54,8 @@ def python_calls(table: str, case: Case, device: Device) -> Iterator[Result]:
     no bfloat16."""
     inputs = case.make_inputs()
     resident, function = case.upload(device, inputs), case.python_call()
-    run = device.bind(case.plan(device.context, [each.layout for each in resident]), resident)[0]
+    planned = case.plan(device.context, [each.layout for each in resident])
+    run = device.bind(planned, resident)[0]
     for name, upload, wait in frameworks(device):
         if name == "CuPy" and inputs[0].dtype.name == "bfloat16":
             continue

@@ -167,7 +167,7 @@ typedef struct {
 } topsel_band_facts;
 
 typedef struct {
-    uint32_t doubtful, first_open;
+    uint32_t doubtful, stuck, first_open;
     uint32_t changed, waiting; /* the latest round in which a member was settled; was not */
 } topsel_settle_facts;
 

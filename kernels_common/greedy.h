@@ -173,7 +173,8 @@ TOPSEL_FUNC void topsel_greedy_step(const topsel_result_params *params,
         topsel_open_index(params, buffers, &ranking, local_memory + arena.levels);
     const topsel_window window = topsel_open_window(params, buffers, &ranking);
     const topsel_pointer table = buffers->at[TOPSEL_RESULT_TABLE];
-    const topsel_survivors survivors = topsel_settle_window(&window, &arena, local_memory);
+    const topsel_survivors survivors =
+        topsel_settle_window(&window, step, table, &arena, local_memory);
     const uint32_t after = TOPSEL_MIN(params->window.base + params->window.size, ranking.size);
     const topsel_wave_places places = {window.kept + survivors.settled,
                                        window.kept + survivors.count, after,

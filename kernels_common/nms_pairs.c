@@ -121,17 +121,11 @@ TOPSEL_FUNC void topsel_test_pairs(const topsel_window *window, const topsel_ban
         const uint32_t row = queue[i] & 0xFFFFU, rival = queue[i] >> 16;
         const uint32_t member = topsel_band_start(bands, row / TOPSEL_BAND) + row % TOPSEL_BAND;
         const topsel_shape better = window->shapes[rival], worse = window->shapes[member];
-        /* A first test of both ends of each shape has all their loads start together. */
-        if (!(topsel_bounds_meet(better.bounds, worse.bounds) & (better.group == worse.group)) ||
-            !topsel_conflict(&better, &worse, topsel_group_rule(step, table, worse.group)))
+        if (!topsel_members_conflict(&better, &worse, step, table))
             continue;
         const uint32_t slot = topsel_atomic_add(&facts->rivals[row], 1U);
-        TOPSEL_GLOBAL uint16_t *vector = TOPSEL_AS(
-            uint16_t, window->lists + (slot / TOPSEL_VECTOR_RIVALS * window->members + member));
         topsel_atomic_min(&facts->best_rival[row], rival);
-        if (topsel_list_holds(window, slot))
-            vector[slot % TOPSEL_VECTOR_RIVALS] = (uint16_t)rival;
-        else
+        if (!topsel_list_rival(window, member, slot, rival))
             topsel_atomic_or(&facts->sated[row / TOPSEL_BAND], 1U << row % TOPSEL_BAND);
     }
 }

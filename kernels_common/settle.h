@@ -1,6 +1,6 @@
 /* Settles a window by the greedy rule, from its lists of rivals. A member is dropped once a rival
- * is kept, and kept once all its rivals are dropped. Long chains, and members whose lists were too
- * short to tell, stay open. */
+ * is kept, and kept once all its rivals are dropped. A few members whose lists were too short to
+ * tell get new ones. Long chains, and crowds of such members, stay open. */
 #ifndef TOPSEL_SETTLE_H
 #define TOPSEL_SETTLE_H
 
@@ -10,7 +10,7 @@
 /* Or-ed together, a member's rivals' states give its verdict. */
 enum { TOPSEL_DROPPED, TOPSEL_OPEN, TOPSEL_KEPT };
 
-enum { TOPSEL_SETTLE_ROUNDS = 32 };
+enum { TOPSEL_SETTLE_ROUNDS = 32, TOPSEL_MOST_RELISTED = 64 };
 
 /* The members that were not dropped. The first `settled` of them are kept. */
 typedef struct {
@@ -71,12 +71,12 @@ TOPSEL_FUNC uint32_t topsel_verdict(const topsel_window *window, uint32_t member
     return seen >= TOPSEL_KEPT ? TOPSEL_DROPPED : (seen ? TOPSEL_OPEN : TOPSEL_KEPT);
 }
 
-/* Needs a barrier before it, and ends in one. */
-TOPSEL_FUNC void topsel_settle_doubtful(const topsel_window *window, TOPSEL_LOCAL uint8_t *states,
-                                        TOPSEL_LOCAL const uint16_t *doubtful,
-                                        TOPSEL_LOCAL topsel_settle_facts *facts) {
+/* Goes on from `round`, and returns the last. Needs a barrier before it, and ends in one. */
+TOPSEL_FUNC uint32_t topsel_settle_doubtful(const topsel_window *window, uint32_t round,
+                                            TOPSEL_LOCAL uint8_t *states,
+                                            TOPSEL_LOCAL const uint16_t *doubtful,
+                                            TOPSEL_LOCAL topsel_settle_facts *facts) {
     const uint32_t count = facts->doubtful;
-    uint32_t round = 0;
     bool again;
     do {
         ++round;
@@ -99,10 +99,63 @@ TOPSEL_FUNC void topsel_settle_doubtful(const topsel_window *window, TOPSEL_LOCA
             states[doubtful[i]] = (uint8_t)(verdicts % 4);
         topsel_barrier();
     } while (again);
+    return round;
+}
+
+/* Notes those of the first `count` doubtful that are open for want of a longer list, after them
+ * all. Says how many, or 0 if they are too many. It has a barrier. */
+TOPSEL_FUNC uint32_t topsel_find_stuck(const topsel_window *window, uint32_t count,
+                                       TOPSEL_LOCAL const uint8_t *states,
+                                       TOPSEL_LOCAL uint16_t *doubtful,
+                                       TOPSEL_LOCAL topsel_settle_facts *facts) {
+    const uint32_t room = TOPSEL_MIN(window->members - count, (uint32_t)TOPSEL_MOST_RELISTED);
+    TOPSEL_NO_UNROLL
+    for (uint32_t i = TOPSEL_LOCAL_ID; i < count; i += TOPSEL_GROUP_SIZE) {
+        const uint32_t member = doubtful[i];
+        if (states[member] != TOPSEL_OPEN ||
+            topsel_list_holds(window, TOPSEL_RIVAL_COUNT(window->summaries[member]) - 1))
+            continue;
+        const uint32_t slot = topsel_atomic_add(&facts->stuck, 1U);
+        if (slot < room)
+            doubtful[count + slot] = (uint16_t)member;
+    }
+    topsel_barrier();
+    return count && facts->stuck <= room ? facts->stuck : 0;
+}
+
+/* Lists their rivals again, but for those that have been dropped. The first of the old list stays,
+ * since no list is empty. Ends in a global barrier. */
+TOPSEL_FUNC void topsel_relist(const topsel_window *window, const topsel_step_params *step,
+                               topsel_pointer table, TOPSEL_LOCAL const uint8_t *states,
+                               TOPSEL_LOCAL const uint16_t *stuck, uint32_t count) {
+    if (TOPSEL_LOCAL_ID < count) {
+        TOPSEL_GLOBAL uint32_t *summary = window->summaries + stuck[TOPSEL_LOCAL_ID];
+        *summary = TOPSEL_ONE_RIVAL | TOPSEL_BEST_RIVAL(*summary);
+    }
+    topsel_barrier_global();
+    TOPSEL_NO_UNROLL
+    for (uint32_t rival = TOPSEL_LOCAL_ID; count && rival < window->members;
+         rival += TOPSEL_GROUP_SIZE) {
+        TOPSEL_NO_UNROLL
+        for (uint32_t i = 0; i < count && states[rival] != TOPSEL_DROPPED; ++i) {
+            const uint32_t member = stuck[i];
+            if (member <= rival)
+                continue;
+            const topsel_shape better = window->shapes[rival], worse = window->shapes[member];
+            if (topsel_members_conflict(&better, &worse, step, table))
+                topsel_list_rival(window, member,
+                                  TOPSEL_RIVAL_COUNT(topsel_global_add(window->summaries + member,
+                                                                       TOPSEL_ONE_RIVAL)),
+                                  rival);
+        }
+    }
+    topsel_barrier_global();
 }
 
 /* Leaves the survivors in the arena's `members`, in order. Ends in a barrier. */
 TOPSEL_FUNC topsel_survivors topsel_settle_window(const topsel_window *window,
+                                                  const topsel_step_params *step,
+                                                  topsel_pointer table,
                                                   const topsel_wave_arena *arena,
                                                   TOPSEL_LOCAL uint8_t *local_memory) {
     TOPSEL_LOCAL topsel_settle_facts *facts =
@@ -110,13 +163,21 @@ TOPSEL_FUNC topsel_survivors topsel_settle_window(const topsel_window *window,
     TOPSEL_LOCAL uint8_t *states = local_memory + arena->states;
     TOPSEL_LOCAL uint16_t *members = TOPSEL_AS_LOCAL(uint16_t, local_memory + arena->members);
     if (TOPSEL_LOCAL_ID == 1) {
-        const topsel_settle_facts none = {0, ~0U, 0, 0};
+        const topsel_settle_facts none = {0, 0, ~0U, 0, 0};
         *facts = none;
     }
     topsel_barrier();
     topsel_settle_at_sight(window, states, members, facts);
     topsel_barrier();
-    topsel_settle_doubtful(window, states, members, facts);
+    uint32_t round = 0, stuck = 0;
+    do {
+        round = topsel_settle_doubtful(window, round, states, members, facts);
+        const uint32_t count = facts->waiting == round && !stuck ? facts->doubtful : 0;
+        if (!count && !TOPSEL_ONE_PATH)
+            break;
+        stuck = topsel_find_stuck(window, count, states, members, facts);
+        topsel_relist(window, step, table, states, members + count, stuck);
+    } while (stuck);
     const uint32_t share = (window->members >> topsel_ceil_log2(TOPSEL_GROUP_SIZE)) + 1;
     const uint32_t first = TOPSEL_LOCAL_ID * share,
                    end = TOPSEL_MIN(first + share, window->members);

@@ -8,6 +8,7 @@
 
 /* A member's summary is 0 if it has no rival, or this, or its count of rivals and the best one. */
 #define TOPSEL_BEATEN 0xFFFFU
+#define TOPSEL_ONE_RIVAL 0x10000U
 #define TOPSEL_RIVAL_COUNT(summary) ((summary) >> 16)
 #define TOPSEL_BEST_RIVAL(summary) ((summary)&0xFFFFU)
 
@@ -47,6 +48,24 @@ TOPSEL_FUNC topsel_window topsel_open_window(const topsel_result_params *params,
 /* Whether each member's list has this slot. Its count also includes the rivals that did not fit. */
 TOPSEL_FUNC bool topsel_list_holds(const topsel_window *window, uint32_t slot) {
     return (slot / TOPSEL_VECTOR_RIVALS + 1) * window->members <= window->vectors;
+}
+
+/* Says whether it had room. */
+TOPSEL_FUNC bool topsel_list_rival(const topsel_window *window, uint32_t member, uint32_t slot,
+                                   uint32_t rival) {
+    TOPSEL_GLOBAL uint16_t *vector = TOPSEL_AS(
+        uint16_t, window->lists + (slot / TOPSEL_VECTOR_RIVALS * window->members + member));
+    const bool holds = topsel_list_holds(window, slot);
+    if (holds)
+        vector[slot % TOPSEL_VECTOR_RIVALS] = (uint16_t)rival;
+    return holds;
+}
+
+/* A first test of both ends of each shape has all their loads start together. */
+TOPSEL_FUNC bool topsel_members_conflict(const topsel_shape *better, const topsel_shape *worse,
+                                         const topsel_step_params *step, topsel_pointer table) {
+    return (topsel_bounds_meet(better->bounds, worse->bounds) & (better->group == worse->group)) &&
+           topsel_conflict(better, worse, topsel_group_rule(step, table, worse->group));
 }
 
 /* Each 32 work-items take a stretch of the columns, so that the others have nothing to do where

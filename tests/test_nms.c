@@ -170,6 +170,23 @@ static void a_dense_crowd_overflows_every_list(void **state) {
     assert_in_range(rig_found(c.count, 0), 8, 50);
 }
 
+/* The best box drops a crowd, which fills the lists of the last three. The first of those is kept,
+ * and drops the second, which therefore spares the third. */
+static void boxes_behind_a_dropped_crowd_get_new_lists(void **state) {
+    (void)state;
+    enum { N = 600 };
+    static const double best[] = {0, 0.3}, crowd[] = {0, 0},
+                        last[][2] = {{-0.2, 0}, {0, -0.1}, {0.2, 0}};
+    nms_case c = nms_of(rig_new(rig, "boxes", TOPSEL_F32, RIG_SHAPE(N, 4)));
+    for (int64_t i = 0; i < N; ++i) {
+        const double *corner = i >= N - 3 ? last[i - (N - 3)] : (i ? crowd : best);
+        for (int64_t j = 0; j < 4; ++j)
+            rig_set(c.boxes, 4 * i + j, corner[j % 2] + (j > 1));
+    }
+    c.options.stage.overlap = 0.5F;
+    assert_kept(&c, VALUES(0, N - 3, N - 1));
+}
+
 static void the_matrix_has_a_row_for_each_box_of_a(void **state) {
     (void)state;
     rig_array *a = array_of("a", TOPSEL_F32, 5, VALUES(0, 0, 4, 2, 0, NAN, 0, 1, 1, 0));
@@ -191,4 +208,5 @@ TEST_GROUP(nms, device_test(half_precision_areas_do_not_overflow),
            device_test(a_million_separate_boxes_are_all_kept),
            device_test(a_chain_keeps_every_second_box_or_with_the_fast_rule_one),
            device_test(identical_boxes_leave_one), device_test(a_dense_crowd_overflows_every_list),
+           device_test(boxes_behind_a_dropped_crowd_get_new_lists),
            device_test(the_matrix_has_a_row_for_each_box_of_a))

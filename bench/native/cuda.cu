@@ -46,7 +46,8 @@ extern "C" {
 
 cudaStream_t bench_open(int device) {
     cudaSetDevice(device);
-    cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    if (!stream)
+        cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
     return stream;
 }
 
