@@ -11,7 +11,11 @@
 #include "hand.h"
 
 /* The sizes above which another round costs less than counting. */
-enum { TOPSEL_CROWDED_AT_FIRST = 12, TOPSEL_CROWDED = 24 };
+enum {
+    TOPSEL_CROWDED_AT_FIRST = 12,
+    TOPSEL_CROWDED = 24,
+    TOPSEL_SOLO_COUNTED = 64 / TOPSEL_ITEM_WORDS
+};
 
 /* The least and the complement of the greatest, of each half of the items' first words. */
 enum { TOPSEL_LEAST_TOP, TOPSEL_MOST_TOP, TOPSEL_LEAST_LOW, TOPSEL_MOST_LOW, TOPSEL_CROWDED_ROUND };
@@ -230,12 +234,27 @@ TOPSEL_FUNC uint32_t topsel_final_slot(topsel_item item, uint32_t bin, uint32_t 
     return slot;
 }
 
+/* For a solo hand that is too short to be worth its bins. */
+TOPSEL_FUNC void topsel_count_hand(const topsel_rank_params *params, topsel_hand *hand,
+                                   uint32_t keep) {
+    TOPSEL_EACH_IN_HAND (hand, i) {
+        uint32_t place = 0;
+        for (uint32_t other = 0; other < hand->count; ++other)
+            place += topsel_item_less(hand->item[other], hand->item[i]);
+        hand->place[i] = place < keep ? place : params->piece;
+    }
+}
+
 /* Stores each item's place in its row if that is below `keep`, else the piece. The items must be
  * distinct, and be in bins already. It uses all of the arena but the kernel's own part; the odd
  * rounds' counters are free until its first barrier, and it ends in one. */
 TOPSEL_FUNC void topsel_find_places(const topsel_rank_params *params, const topsel_seat *seat,
                                     topsel_hand *hand, topsel_dealing *dealing, uint32_t keep,
                                     bool in_order, TOPSEL_LOCAL uint8_t *local_memory) {
+    if (TOPSEL_SOLO && hand->count <= TOPSEL_SOLO_COUNTED && !params->offset_count) {
+        topsel_count_hand(params, hand, keep);
+        return;
+    }
     TOPSEL_LOCAL uint32_t *facts = TOPSEL_AS_LOCAL(uint32_t, local_memory);
     TOPSEL_LOCAL uint32_t *counters = topsel_counters(params, local_memory, 1),
                           *next = topsel_counters(params, local_memory, 0);

@@ -35,7 +35,7 @@ static topsel_tiling_problem problem(const void *any, const topsel_limits *limit
  * over its place. */
 static double insertion_cost(const topsel_rank_job *job, uint32_t length) {
     const double keep = TOPSEL_MIN(job->params.keep, length);
-    return TOPSEL_MIN(length, topsel_held(job)) * (TOPSEL_INSERTION_COST / 2.0) +
+    return TOPSEL_HELD_RANKS * TOPSEL_INSERTION_COST +
            keep * (1 + log(length / keep)) * (TOPSEL_INSERTION_COST + keep * TOPSEL_SHIFT_COST);
 }
 

@@ -30,7 +30,7 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
                                                               slots(job) * job->item_words;
     if (topsel_is_solo(limits))
         return TOPSEL_LAUNCH_COST +
-               (params->axis * (TOPSEL_SOLO_LANES_KEY_COST + work) + TOPSEL_SOLO_ROW_COST) *
+               (params->axis * (TOPSEL_SOLO_LANES_KEY_COST + work) + TOPSEL_SOLO_ROW_COST / 2.0) *
                    (double)topsel_ceil_div64(params->rows, limits->compute_units);
     /* Lanes that each walk a row of their own take a cache line each for every load. */
     const double line_share =

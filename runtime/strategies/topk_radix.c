@@ -67,7 +67,7 @@ double topsel_teams_cost(const topsel_rank_job *job, const topsel_limits *limits
                      (solo ? TOPSEL_SOLO_RADIX_ROW_COST : TOPSEL_RADIX_ROW_COST);
     double sorting = 0;
     if (sorts_itself(job, limits, rows))
-        per_row += 1.3 * keep * keep * (solo ? TOPSEL_SHIFT_COST : TOPSEL_COMPARE_COST);
+        per_row += 1.3 * keep * keep * (solo ? TOPSEL_SOLO_COMPARE_COST : TOPSEL_COMPARE_COST);
     else if (job->sorted && keep > 1)
         sorting = topsel_sort_cost(job, limits, keep);
     return topsel_launch_cost(limits, (double)topsel_ceil_div64(job->params.rows, rows),
