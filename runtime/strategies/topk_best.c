@@ -19,11 +19,15 @@ static uint32_t local_bytes(const topsel_tiling_problem *problem, const topsel_l
     return group_bytes(problem->job, topsel_group_size(limits, TOPSEL_STREAM_GROUP));
 }
 
+/* The planner fills each compute unit once, and on a GPU it takes several of these groups. */
+static uint32_t resident_groups(const topsel_limits *limits) {
+    return topsel_is_solo(limits) ? 1 : TOPSEL_RESIDENT_GROUPS;
+}
+
 static topsel_tiling_problem problem(const void *any, const topsel_limits *limits) {
     const topsel_rank_job *job = any;
     topsel_tiling_problem result = topsel_rank_problem(job);
-    /* The planner fills each compute unit once, and it takes several of these groups. */
-    result.outer = topsel_ceil_div64(result.outer, TOPSEL_RESIDENT_GROUPS);
+    result.outer = topsel_ceil_div64(result.outer, resident_groups(limits));
     result.min_piece = topsel_is_solo(limits) ? TOPSEL_SOLO_STRETCH
                                               : topsel_group_size(limits, TOPSEL_STREAM_GROUP) *
                                                     topsel_held(job) / topsel_chunk_rows(job, 8);
@@ -63,7 +67,7 @@ static topsel_status reduce(topsel_schedule *schedule, topsel_rank_job *job, uin
 static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {
     topsel_rank_job step = *(const topsel_rank_job *)job;
     const uint32_t splits = topsel_ceil_div(step.params.length, tiling->piece);
-    const uint32_t resident = topsel_is_solo(schedule->limits) ? 1 : TOPSEL_RESIDENT_GROUPS;
+    const uint32_t resident = resident_groups(schedule->limits);
     TOPSEL_TRY(reduce(schedule, &step, tiling->chunk, splits > 1 ? splits * resident : 1));
     if (splits == 1)
         return TOPSEL_OK;
