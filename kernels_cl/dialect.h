@@ -50,8 +50,19 @@
 #define TOPSEL_LOCAL_ID ((uint)get_local_id(0))
 #define TOPSEL_GROUP_SIZE ((uint)get_local_size(0))
 
-#define topsel_barrier() barrier(CLK_LOCAL_MEM_FENCE)
-#define topsel_barrier_global() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#ifdef TOPSEL_ISOLATE_BARRIERS
+/* No optimiser can tell that this is never taken, so other paths join and part beyond it. */
+TOPSEL_FUNC void topsel_idle_branch(void) {
+    if (get_work_dim() == 0) {
+        volatile int kept __attribute__((unused)) = 0;
+    }
+}
+#define topsel_barrier_with(fences) (topsel_idle_branch(), barrier(fences), topsel_idle_branch())
+#else
+#define topsel_barrier_with barrier
+#endif
+#define topsel_barrier() topsel_barrier_with(CLK_LOCAL_MEM_FENCE)
+#define topsel_barrier_global() topsel_barrier_with(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 #define topsel_atomic_add atomic_add
 #define topsel_atomic_min atomic_min

@@ -17,6 +17,9 @@ static const topsel_opencl_quirks quirks[] = {
     /* When it optimises, PoCL 7 miscompiles loops with barriers: wrong results, hangs and crashes.
      * PoCL 5 and 6 are worse for this option. */
     {"PoCL", CL_DEVICE_VERSION, 0, "-cl-opt-disable", .caches_itself = true, .driver = "7."},
+    /* PoCL 5 crashes or gives wrong results where a kernel's own branches adjoin a barrier. */
+    {"PoCL", CL_DEVICE_VERSION, 0, "-D TOPSEL_ISOLATE_BARRIERS", .caches_itself = true,
+     .driver = "5."},
     /* PoCL has a good disk cache, and compiles everything again when asked for a binary. */
     {"PoCL", CL_DEVICE_VERSION, 0, "", .caches_itself = true},
     {"pocl", CL_DEVICE_VERSION, 0, "", .caches_itself = true},
