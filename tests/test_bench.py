@@ -64,6 +64,6 @@ def test_an_eager_peer_finds_the_same_boxes(preset):
     inputs = case.make_inputs()
     names = SCENES[preset](np.random.default_rng(0))
     found = topsel.Detector(preset)(**dict(zip(names, inputs, strict=True)))
-    boxes, scores, _ = case.with_torchvision(*map(torch.from_numpy, inputs))
+    [(boxes, scores, _)] = case.with_torchvision(*map(torch.from_numpy, inputs))
     assert len(scores) == found.count[0]
     np.testing.assert_allclose(boxes, found.boxes[0, : len(scores)], rtol=1e-4, atol=1e-3)
