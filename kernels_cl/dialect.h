@@ -22,7 +22,7 @@
 #define TOPSEL_GLOBAL __global
 #define TOPSEL_LOCAL __local
 /* A CPU's compiler takes minutes over barriers among unrolled loops, or on several paths. */
-#if !TOPSEL_SOLO && (defined(__x86_64__) || defined(__aarch64__) || defined(TOPSEL_NO_UNROLLING))
+#if defined(TOPSEL_NO_UNROLLING) || (!TOPSEL_SOLO && (defined(__x86_64__) || defined(__aarch64__)))
 #define TOPSEL_UNROLL _Pragma("nounroll")
 #define TOPSEL_ONE_PATH true
 #else
