@@ -250,9 +250,11 @@ static void a_launch_must_fit_a_32_bit_device(void **state) {
 static void a_captured_stream_is_never_copied_on_or_waited_for(void **state) {
     char host[16] = {0};
     topsel_buffer buffer;
-    driver = mock_drivers[1];
-    if (!driver)
+    if (!mock_drivers[1]) {
         skip();
+        return;
+    }
+    driver = mock_drivers[1];
     assert_ok(open_context((topsel_context_options){0}, false));
     assert_ok(topsel_alloc(rig->context, sizeof host, &buffer));
     mock.capturing = true;
