@@ -42,7 +42,7 @@ enum {
     TOPSEL_SOLO_COMPARE_COST = 2,
     TOPSEL_INSERTION_COST = 130,
     TOPSEL_SHIFT_COST = 3, /* more for each of the k */
-    TOPSEL_SOLO_LANES_KEY_COST = 10,
+    TOPSEL_SOLO_LANES_KEY_COST = 16,
     TOPSEL_SOLO_DIGIT_COST = 48, /* in 14ths of its scan */
 
     TOPSEL_SLOT_COST = 56,

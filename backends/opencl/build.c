@@ -102,10 +102,13 @@ topsel_status topsel_opencl_build(cl_context context, cl_device_id device,
                                   const topsel_opencl_quirks *quirks, const topsel_program *program,
                                   const char *cache_dir, cl_program *built) {
     const bool exact = program->capabilities & TOPSEL_CAPABILITY_EXACT_DIVIDE;
+    const bool plain =
+        quirks->solo_needs_no_options && program->capabilities == TOPSEL_CAPABILITY_SERIAL;
     recipe job = {context, device, program, ""};
     /* Without -w, some drivers print their warnings on stderr. */
     snprintf(job.options, sizeof job.options, "-cl-std=CL1.2 -w %s %s %s", program->opencl_options,
-             quirks->build_options, exact ? "-cl-fp32-correctly-rounded-divide-sqrt" : "");
+             plain ? "" : quirks->build_options,
+             exact ? "-cl-fp32-correctly-rounded-divide-sqrt" : "");
     char *key = *cache_dir && !quirks->caches_itself ? cache_key(&job) : NULL;
     topsel_status status = TOPSEL_OK;
     *built = key ? from_cache(&job, cache_dir, key) : NULL;

@@ -16,7 +16,8 @@ static const topsel_opencl_quirks quirks[] = {
      "-cl-nv-maxrregcount=64 -D TOPSEL_TAKES_PTX", .understates_group_size = true},
     /* When it optimises, PoCL 7 miscompiles loops with barriers: wrong results, hangs and crashes.
      * PoCL 5 and 6 are worse for this option. */
-    {"PoCL", CL_DEVICE_VERSION, 0, "-cl-opt-disable", .caches_itself = true, .driver = "7."},
+    {"PoCL", CL_DEVICE_VERSION, 0, "-cl-opt-disable", .caches_itself = true, .driver = "7.",
+     .solo_needs_no_options = true},
     /* PoCL 5 crashes or gives wrong results where a kernel's own branches adjoin a barrier. */
     {"PoCL", CL_DEVICE_VERSION, 0, "-D TOPSEL_ISOLATE_BARRIERS", .caches_itself = true,
      .driver = "5."},

@@ -33,6 +33,7 @@ typedef struct {
     const char *build_options;
     bool understates_group_size, caches_itself;
     const char *driver; /* if set, the driver's version must contain this too */
+    bool solo_needs_no_options;
 } topsel_opencl_quirks;
 
 const topsel_device_list *topsel_opencl_devices(void);
