@@ -7,16 +7,17 @@
 /* A work-item's scraps, as offsets. One that is not `found` gets zeros. */
 typedef struct {
     int64_t source[TOPSEL_GATHER_SCRAPS], target[TOPSEL_GATHER_SCRAPS];
-    bool exists[TOPSEL_GATHER_SCRAPS], found[TOPSEL_GATHER_SCRAPS];
+    uint32_t skipped[TOPSEL_GATHER_SCRAPS]; /* its first bytes that are not this work-item's */
+    bool found[TOPSEL_GATHER_SCRAPS];
 } topsel_scraps;
 
 #define TOPSEL_EACH_SCRAP(i)                                                                       \
     TOPSEL_UNROLL                                                                                  \
     for (uint32_t i = 0; (i) < depth; ++(i))
 
-/* Adds the offsets of a scrap within its row. */
-TOPSEL_FUNC void topsel_place_in_row(const topsel_gather_table *table, uint64_t scrap,
-                                     int64_t *source, int64_t *target) {
+/* Adds the offsets of a scrap within its row, and returns its overlap with the one before. */
+TOPSEL_FUNC uint32_t topsel_place_in_row(const topsel_gather_table *table, uint64_t scrap,
+                                         int64_t *source, int64_t *target) {
     if (table->dims) {
         uint64_t run = scrap / table->run_scraps;
         scrap -= run * table->run_scraps;
@@ -28,8 +29,10 @@ TOPSEL_FUNC void topsel_place_in_row(const topsel_gather_table *table, uint64_t 
             run = rest;
         }
     }
-    *source += (int64_t)scrap * table->scrap_bytes;
-    *target += (int64_t)scrap * table->scrap_bytes;
+    const uint32_t overlap = scrap + 1 == table->run_scraps ? table->overlap : 0;
+    *source += (int64_t)scrap * table->scrap_bytes - overlap;
+    *target += (int64_t)scrap * table->scrap_bytes - overlap;
+    return overlap;
 }
 
 TOPSEL_FUNC void topsel_find_scraps(const topsel_gather_params *params,
@@ -48,16 +51,18 @@ TOPSEL_FUNC void topsel_find_scraps(const topsel_gather_params *params,
         const uint32_t image = first_image + (first_pick + row) / params->picks;
         const uint32_t pick = (first_pick + row) % params->picks;
         const uint64_t scrap = first_scrap + (own - row * width);
-        scraps->exists[i] =
+        const bool exists =
             row < table->group_rows && image < params->batch && scrap < table->row_scraps;
         const int64_t at = image * params->index_batch_stride + pick * params->index_pick_stride;
-        picked[i] = topsel_load_index(indices + (scraps->exists[i] ? at : 0), params->index_bytes);
+        picked[i] = topsel_load_index(indices + (exists ? at : 0), params->index_bytes);
         scraps->source[i] = image * table->from.batch;
         scraps->target[i] = image * table->to.batch + pick * table->to.row;
-        topsel_place_in_row(table, scrap, &scraps->source[i], &scraps->target[i]);
+        const uint32_t overlap =
+            topsel_place_in_row(table, scrap, &scraps->source[i], &scraps->target[i]);
+        scraps->skipped[i] = exists ? overlap : ~0U;
     }
     TOPSEL_EACH_SCRAP (i) {
-        scraps->found[i] = scraps->exists[i] && (uint64_t)picked[i] < table->rows;
+        scraps->found[i] = scraps->skipped[i] != ~0U && (uint64_t)picked[i] < table->rows;
         scraps->source[i] += (uint32_t)picked[i] * table->from.row;
     }
 }
@@ -70,17 +75,18 @@ TOPSEL_FUNC void topsel_find_scraps(const topsel_gather_params *params,
             if (scraps->found[i])                                                                  \
                 values[i] = *TOPSEL_AS(type, from + scraps->source[i]);                            \
         TOPSEL_EACH_SCRAP (i)                                                                      \
-            if (scraps->exists[i])                                                                 \
+            if (done >= scraps->skipped[i])                                                        \
                 *TOPSEL_AS(type, to + scraps->target[i]) = values[i];                              \
     } while (0)
 
 /* As widely as both tensors' addresses allow. */
-TOPSEL_FUNC void topsel_move_scraps(const topsel_scraps *scraps, uint32_t depth, uint32_t bytes,
-                                    topsel_pointer from, topsel_pointer to) {
-    const uint32_t mixed = (uint32_t)(size_t)to | (uint32_t)(size_t)from | bytes;
+TOPSEL_FUNC void topsel_move_scraps(const topsel_scraps *scraps, uint32_t depth,
+                                    const topsel_gather_table *table, topsel_pointer from,
+                                    topsel_pointer to) {
+    const uint32_t mixed = (uint32_t)(size_t)to | (uint32_t)(size_t)from | table->unit;
     const uint32_t unit = mixed & (0U - mixed);
     TOPSEL_NO_UNROLL
-    for (uint32_t done = 0; done < bytes; done += unit, from += unit, to += unit) {
+    for (uint32_t done = 0; done < table->scrap_bytes; done += unit, from += unit, to += unit) {
         if (unit == 16)
             TOPSEL_MOVE_SCRAPS(topsel_wide);
         else if (unit == 8)
@@ -101,7 +107,7 @@ TOPSEL_FUNC void topsel_gather_scraps(const topsel_gather_params *params, uint32
     topsel_scraps scraps;
     topsel_find_scraps(params, &params->tables[t], TOPSEL_GROUP_ID - params->first_group[t],
                        indices, depth, &scraps);
-    topsel_move_scraps(&scraps, depth, params->tables[t].scrap_bytes, from, to);
+    topsel_move_scraps(&scraps, depth, &params->tables[t], from, to);
 }
 
 TOPSEL_KERNEL void topsel_gather(TOPSEL_PARAMS(topsel_gather_params) params, TOPSEL_BUFFER(indices),

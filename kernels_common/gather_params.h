@@ -22,6 +22,8 @@ typedef struct {
     uint64_t run_scraps, row_scraps;
     uint32_t size[TOPSEL_GATHER_DIMS]; /* these number the runs, innermost first */
     uint32_t dims, rows, scrap_bytes;
+    uint32_t unit;                   /* the widest access that the strides allow */
+    uint32_t overlap;                /* of a run's last scrap with the one before */
     uint32_t group_rows, row_groups; /* one of them is 1 */
 } topsel_gather_table;
 

@@ -10,11 +10,11 @@
 #include "collectives.h"
 #include "hand.h"
 
-/* The sizes above which another round costs less than counting. */
+/* The sizes above which a round, or another, costs less than counting. */
 enum {
+    TOPSEL_COUNTED_ROW = 32 / TOPSEL_ITEM_WORDS,
     TOPSEL_CROWDED_AT_FIRST = 12,
-    TOPSEL_CROWDED = 24,
-    TOPSEL_SOLO_COUNTED = 64 / TOPSEL_ITEM_WORDS
+    TOPSEL_CROWDED = 24
 };
 
 /* The least and the complement of the greatest, of each half of the items' first words. */
@@ -234,15 +234,34 @@ TOPSEL_FUNC uint32_t topsel_final_slot(topsel_item item, uint32_t bin, uint32_t 
     return slot;
 }
 
-/* For a solo hand that is too short to be worth its bins. */
-TOPSEL_FUNC void topsel_count_hand(const topsel_rank_params *params, topsel_hand *hand,
-                                   uint32_t keep) {
-    TOPSEL_EACH_IN_HAND (hand, i) {
-        uint32_t place = 0;
-        for (uint32_t other = 0; other < hand->count; ++other)
-            place += topsel_item_less(hand->item[other], hand->item[i]);
-        hand->place[i] = place < keep ? place : params->piece;
+TOPSEL_FUNC TOPSEL_LOCAL topsel_item *topsel_line_of(const topsel_rank_params *params,
+                                                     const topsel_seat *seat,
+                                                     TOPSEL_LOCAL uint8_t *local_memory) {
+    return TOPSEL_AS_LOCAL(topsel_item, local_memory + params->how.places.shared) +
+           seat->column * (params->piece | 1);
+}
+
+/* For rows that are too short to be worth their bins. It has three barriers. */
+TOPSEL_FUNC void topsel_count_hand(const topsel_rank_params *params, const topsel_seat *seat,
+                                   topsel_hand *hand, uint32_t keep,
+                                   TOPSEL_LOCAL uint8_t *local_memory) {
+    TOPSEL_LOCAL topsel_item *line = topsel_line_of(params, seat, local_memory);
+    topsel_barrier();
+    TOPSEL_EACH_IN_HAND (hand, i)
+        if (i < hand->count)
+            line[topsel_hand_index(hand, i)] = hand->item[i];
+    topsel_barrier();
+    TOPSEL_ALL_OF_HAND (hand, i)
+        hand->place[i] = TOPSEL_SOLO ? topsel_count_better(line, hand->count, hand->item[i]) : 0;
+    /* In a group, each load serves a whole hand. */
+    for (uint32_t other = 0; !TOPSEL_SOLO && hand->count && other <= hand->last; ++other) {
+        const topsel_item item = line[other];
+        TOPSEL_EACH_IN_HAND (hand, i)
+            hand->place[i] += topsel_item_less(item, hand->item[i]);
     }
+    TOPSEL_ALL_OF_HAND (hand, i)
+        hand->place[i] = i < hand->count && hand->place[i] < keep ? hand->place[i] : params->piece;
+    topsel_barrier();
 }
 
 /* Stores each item's place in its row if that is below `keep`, else the piece. The items must be
@@ -251,8 +270,10 @@ TOPSEL_FUNC void topsel_count_hand(const topsel_rank_params *params, topsel_hand
 TOPSEL_FUNC void topsel_find_places(const topsel_rank_params *params, const topsel_seat *seat,
                                     topsel_hand *hand, topsel_dealing *dealing, uint32_t keep,
                                     bool in_order, TOPSEL_LOCAL uint8_t *local_memory) {
-    if (TOPSEL_SOLO && hand->count <= TOPSEL_SOLO_COUNTED && !params->offset_count) {
-        topsel_count_hand(params, hand, keep);
+    const bool is_short = TOPSEL_SOLO ? hand->count <= 2 * TOPSEL_COUNTED_ROW
+                                      : !TOPSEL_ONE_PATH && params->piece <= TOPSEL_COUNTED_ROW;
+    if (is_short && !params->offset_count) {
+        topsel_count_hand(params, seat, hand, keep, local_memory);
         return;
     }
     TOPSEL_LOCAL uint32_t *facts = TOPSEL_AS_LOCAL(uint32_t, local_memory);
@@ -321,9 +342,7 @@ TOPSEL_FUNC TOPSEL_LOCAL const topsel_item *topsel_line_up(const topsel_rank_par
                                                            const topsel_seat *seat,
                                                            const topsel_hand *hand,
                                                            TOPSEL_LOCAL uint8_t *local_memory) {
-    TOPSEL_LOCAL topsel_item *line =
-        TOPSEL_AS_LOCAL(topsel_item, local_memory + params->how.places.shared) +
-        seat->column * (params->piece | 1);
+    TOPSEL_LOCAL topsel_item *line = topsel_line_of(params, seat, local_memory);
     TOPSEL_EACH_IN_HAND (hand, i)
         if (TOPSEL_SOLO || hand->place[i] < params->piece)
             line[hand->place[i]] = hand->item[i];

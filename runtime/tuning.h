@@ -82,6 +82,8 @@ enum {
     TOPSEL_LANES_STORE_COST = 14,
     TOPSEL_LANES_WAIT_COST = 4400, /* for each key */
     TOPSEL_LANES_SERIAL_COST = 200,
+    TOPSEL_LANES_AGAIN_COST = 14000,
+    TOPSEL_LANES_KEYS_PER_TIE = 4000000, /* of normal floats, times k */
 
     TOPSEL_RADIX_COST = 22, /* for each key, over all the passes */
     TOPSEL_RADIX_READ_COST = 8,
@@ -197,7 +199,6 @@ enum {
     TOPSEL_COUNT_READ_COST = 7,
     TOPSEL_COUNT_PAIR_TENTHS = 24,
     TOPSEL_COUNT_SEARCH_COST = 140,
-    TOPSEL_COUNT_GROUP_COST = 140000,
     TOPSEL_SCATTERED_COST = 140,
     TOPSEL_SCATTER_WAIT_COST = 1200000,
     TOPSEL_DIGITS_ROW_COST = 1400000,
@@ -206,6 +207,7 @@ enum {
     TOPSEL_SPLIT_WAIT_COST = 2200000,
 
     TOPSEL_GATHER_GROUP = 256,
+    TOPSEL_GATHER_NARROW_UNITS = 4,   /* of one or two bytes, in a scrap */
     TOPSEL_GATHER_IDLE_SCRAPS = 1024, /* for each compute unit, up to which a work-item has one */
 
     TOPSEL_FILTER_LEAST_TILE = 256,  /* scores */

@@ -1,4 +1,5 @@
 #include "jobs.h"
+#include "tuning.h"
 
 typedef struct {
     topsel_form form;
@@ -31,10 +32,16 @@ static topsel_gather_table describe_rows(const topsel_form *form, const topsel_o
             mixed |= (uint64_t)(from[d] | to[d]);
         }
     }
-    /* The widest scrap that every stride keeps aligned. The kernel copes with any start. */
+    /* The widest unit that every stride keeps aligned. The kernel copes with any start. Finding a
+     * scrap costs more than moving a few narrow units. */
     mixed |= run_bytes;
-    table.scrap_bytes = (uint32_t)(mixed & (0 - mixed));
-    table.run_scraps = run_bytes / table.scrap_bytes;
+    table.unit = (uint32_t)(mixed & (0 - mixed));
+    table.scrap_bytes =
+        table.unit < 4
+            ? (uint32_t)TOPSEL_MIN(run_bytes, (uint64_t)table.unit * TOPSEL_GATHER_NARROW_UNITS)
+            : table.unit;
+    table.run_scraps = topsel_ceil_div64(run_bytes, table.scrap_bytes);
+    table.overlap = (uint32_t)(table.run_scraps * table.scrap_bytes - run_bytes);
     table.row_scraps = runs * table.run_scraps;
     return table;
 }

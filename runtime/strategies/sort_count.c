@@ -28,13 +28,19 @@ static uint32_t piece_of(const topsel_rank_job *job, const topsel_limits *limits
     return TOPSEL_MIN(TOPSEL_MAX(piece, (uint32_t)TOPSEL_COUNT_LEAST_PIECE), limits->max_group);
 }
 
+static uint32_t group_size_for(const topsel_limits *limits, uint32_t piece, uint32_t length) {
+    return topsel_group_size(limits, TOPSEL_MAX(TOPSEL_MAX(piece, length / TOPSEL_VECTOR),
+                                                piece * length / TOPSEL_COUNT_STRETCH));
+}
+
 /* Of the second launch, or with no runs of the only one. */
 static double placing_cost(const topsel_rank_job *job, const topsel_limits *limits, uint32_t run) {
     const uint32_t piece = piece_of(job, limits), length = job->params.length;
     const double pairs = run ? topsel_ceil_div(length, run) * TOPSEL_COUNT_SEARCH_COST
                              : length * TOPSEL_COUNT_PAIR_TENTHS / 10.0;
     const double group = length * (TOPSEL_COUNT_READ_COST + topsel_stride_cost(job)) +
-                         piece * job->item_words * pairs + TOPSEL_COUNT_GROUP_COST;
+                         piece * job->item_words * pairs +
+                         group_size_for(limits, piece, length) * TOPSEL_SEAT_COST;
     return TOPSEL_LAUNCH_COST +
            group * (double)topsel_ceil_div64(job->params.rows * topsel_ceil_div(length, piece),
                                              limits->compute_units);
@@ -71,9 +77,7 @@ topsel_status topsel_sort_by_counting(topsel_schedule *schedule, topsel_rank_job
         TOPSEL_TRY(topsel_sort_tiles(schedule, &job, 0, run));
     }
     topsel_aim(&job, &last, true);
-    const uint32_t group_size =
-        topsel_group_size(limits, TOPSEL_MAX(TOPSEL_MAX(piece, length / TOPSEL_VECTOR),
-                                             piece * length / TOPSEL_COUNT_STRETCH));
+    const uint32_t group_size = group_size_for(limits, piece, length);
     job.params.piece = piece;
     job.params.workers = topsel_ceil_div(length, piece);
     job.starts_early = true;

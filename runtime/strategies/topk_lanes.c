@@ -41,8 +41,13 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
     const double scattering = job->inner > 1 ? 0 : TOPSEL_LANES_STORE_COST * params->keep;
     const double per_row = params->axis * TOPSEL_MAX(work, reading) + TOPSEL_LANES_ROW_COST +
                            (TOPSEL_LANES_KEPT_COST + scattering) * params->keep;
+    /* One row whose packed ranks tie is read again, and the launch waits for it. */
+    const double ties =
+        (double)params->rows * params->axis * params->keep / TOPSEL_LANES_KEYS_PER_TIE;
+    const double again =
+        params->key_bytes == 4 ? TOPSEL_MIN(ties, 1.0) * TOPSEL_LANES_AGAIN_COST : 0;
     const double waiting =
-        params->axis * (TOPSEL_LANES_WAIT_COST + TOPSEL_LANES_SERIAL_COST * work);
+        params->axis * (TOPSEL_LANES_WAIT_COST + TOPSEL_LANES_SERIAL_COST * work + again);
     return TOPSEL_LAUNCH_COST +
            TOPSEL_MAX((double)params->rows * per_row / limits->compute_units, waiting);
 }

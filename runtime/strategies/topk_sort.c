@@ -1,5 +1,6 @@
 /* The sort task, told to keep k. It wins on short rows, and where k is most of the row. */
 #include "select.h"
+#include "sort_count.h"
 
 static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {
     (void)limits;
@@ -9,7 +10,9 @@ static topsel_tiling_problem problem(const void *job, const topsel_limits *limit
 static double cost(const void *job, const topsel_tiling *tiling, const topsel_limits *limits) {
     (void)tiling;
     const uint32_t length = ((const topsel_rank_job *)job)->params.length;
-    return topsel_sort_cost(job, limits, length) +
+    const bool counts = !topsel_is_solo(limits) && length <= topsel_longest_count(job, limits);
+    return fmin(topsel_sort_cost(job, limits, length),
+                counts ? topsel_count_cost(job, limits) : INFINITY) +
            topsel_workspace_cost(job, topsel_sort_items(job, limits, length));
 }
 
