@@ -173,7 +173,7 @@ TOPSEL_FUNC topsel_survivors topsel_settle_window(const topsel_window *window,
     do {
         round = topsel_settle_doubtful(window, round, states, members, facts);
         const uint32_t count = facts->waiting == round && !stuck ? facts->doubtful : 0;
-        if (!count && !TOPSEL_ONE_PATH)
+        if (!TOPSEL_ONE_PATH && !count)
             break;
         stuck = topsel_find_stuck(window, count, states, members, facts);
         topsel_relist(window, step, table, states, members + count, stuck);

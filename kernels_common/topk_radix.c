@@ -41,7 +41,7 @@ TOPSEL_KERNEL void topsel_topk_digits(TOPSEL_RANK_ARGUMENTS) {
     topsel_choose_digits(&params, &selection, counted, open);
 
     const uint32_t left = params.pass ? selection.states[0].wanted : wanted;
-    if (slice.seat.worker == 0 && TOPSEL_LOCAL_ID == 0) {
+    if (TOPSEL_LOCAL_ID == 0 && slice.seat.worker == 0) {
         bounds[2 * parity] = left ? selection.lows[0] : selection.highs[0];
         bounds[2 * parity + 1] = topsel_make_item(0, 0, left);
     }
