@@ -251,9 +251,13 @@ TOPSEL_FUNC void topsel_count_hand(const topsel_rank_params *params, const topse
         if (i < hand->count)
             line[topsel_hand_index(hand, i)] = hand->item[i];
     topsel_barrier();
-    TOPSEL_ALL_OF_HAND (hand, i)
-        hand->place[i] = TOPSEL_SOLO ? topsel_count_better(line, hand->count, hand->item[i]) : 0;
-    /* In a group, each load serves a whole hand. */
+    /* In a group, each load serves a whole hand. A CPU makes vectors of the other order. */
+    TOPSEL_ALL_OF_HAND (hand, i) {
+        uint32_t place = 0;
+        for (uint32_t other = 0; TOPSEL_SOLO && other < hand->count; ++other)
+            place += topsel_item_less(hand->item[other], hand->item[i]);
+        hand->place[i] = place;
+    }
     for (uint32_t other = 0; !TOPSEL_SOLO && hand->count && other <= hand->last; ++other) {
         const topsel_item item = line[other];
         TOPSEL_EACH_IN_HAND (hand, i)

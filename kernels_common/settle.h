@@ -103,7 +103,7 @@ TOPSEL_FUNC uint32_t topsel_settle_doubtful(const topsel_window *window, uint32_
 }
 
 /* Notes those of the first `count` doubtful that are open for want of a longer list, after them
- * all. Says how many, or 0 if they are too many. It has a barrier. */
+ * all. Says how many, or 0 if they are too many. It has a global barrier. */
 TOPSEL_FUNC uint32_t topsel_find_stuck(const topsel_window *window, uint32_t count,
                                        TOPSEL_LOCAL const uint8_t *states,
                                        TOPSEL_LOCAL uint16_t *doubtful,
@@ -119,7 +119,7 @@ TOPSEL_FUNC uint32_t topsel_find_stuck(const topsel_window *window, uint32_t cou
         if (slot < room)
             doubtful[count + slot] = (uint16_t)member;
     }
-    topsel_barrier();
+    topsel_barrier_global();
     return count && facts->stuck <= room ? facts->stuck : 0;
 }
 
