@@ -56,11 +56,11 @@ TOPSEL_FUNC topsel_range topsel_segments_in(const topsel_rank_params *params,
     return numbers;
 }
 
-TOPSEL_FUNC topsel_range topsel_segment_of(const topsel_rank_params *params,
-                                           const topsel_rank_buffers *buffers, uint32_t index,
-                                           topsel_range numbers) {
+/* The segment of `index`, which has this number. */
+TOPSEL_FUNC topsel_range topsel_numbered_segment(const topsel_rank_params *params,
+                                                 const topsel_rank_buffers *buffers, uint32_t index,
+                                                 uint32_t number) {
     TOPSEL_GLOBAL const uint32_t *offsets = TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_OFFSETS]);
-    const uint32_t number = topsel_segment_number(params, buffers, index, numbers);
     topsel_range segment = {index, index + 1};
     if (number == 0 || number == params->offset_count)
         return segment;
@@ -73,12 +73,15 @@ TOPSEL_FUNC topsel_range topsel_segment_of(const topsel_rank_params *params,
     return segment;
 }
 
-/* The part of `within` that is in the segment of `index`. If there is none, the end of it that is
- * nearest. */
-TOPSEL_FUNC topsel_range topsel_segment_part(const topsel_rank_params *params,
-                                             const topsel_rank_buffers *buffers, uint32_t index,
-                                             topsel_range numbers, topsel_range within) {
-    const topsel_range segment = topsel_segment_of(params, buffers, index, numbers);
+TOPSEL_FUNC topsel_range topsel_segment_of(const topsel_rank_params *params,
+                                           const topsel_rank_buffers *buffers, uint32_t index,
+                                           topsel_range numbers) {
+    return topsel_numbered_segment(params, buffers, index,
+                                   topsel_segment_number(params, buffers, index, numbers));
+}
+
+/* The part of `within` that is in a segment. If there is none, the end of it that is nearest. */
+TOPSEL_FUNC topsel_range topsel_part_in(topsel_range within, topsel_range segment) {
     const topsel_range part = {topsel_clamp_to(within, segment.begin),
                                topsel_clamp_to(within, segment.end)};
     return part;

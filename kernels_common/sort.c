@@ -21,7 +21,10 @@ TOPSEL_KERNEL void topsel_sort_tiles(TOPSEL_RANK_ARGUMENTS) {
     if (params.counted && params.thinning == 1 && length <= params.piece)
         buffers.at[TOPSEL_RANK_ITEMS] = buffers.at[TOPSEL_RANK_SPARE];
     const bool snaps = topsel_are_short_segments(&params, &buffers);
-    const uint32_t pitch = params.piece - (snaps ? topsel_longest_segment(&params, &buffers) : 0);
+    const uint32_t pitch =
+        snaps ? TOPSEL_MIN(params.piece - topsel_longest_segment(&params, &buffers),
+                           topsel_ceil_div(length, params.workers))
+              : params.piece;
     uint32_t begin = slice.seat.worker * pitch;
     if (idle || begin >= length || (params.short_segment && !snaps))
         return;

@@ -93,8 +93,8 @@ TOPSEL_KERNEL void topsel_sort_count(TOPSEL_RANK_ARGUMENTS) {
     topsel_read_items(&params, &buffers, &slice, items);
     topsel_range segment = {0, params.length};
     if (params.offset_count)
-        segment =
-            topsel_segment_part(&params, &buffers, position, topsel_all_segments(&params), segment);
+        segment = topsel_part_in(
+            segment, topsel_segment_of(&params, &buffers, position, topsel_all_segments(&params)));
     topsel_barrier();
     const uint32_t sharers = 1U << (params.team_shift - piece_shift),
                    sharer = TOPSEL_LOCAL_ID >> piece_shift;

@@ -159,6 +159,7 @@ enum {
 
     TOPSEL_OFFSETS_LONE_SHARE = 4, /* for each work-item, up to which one group clamps them all */
     TOPSEL_SEGMENTS_TILE = 4096,   /* twice the longest segment that counts as short */
+    TOPSEL_SEGMENTS_SPARE = 16,    /* a tile over this is the usual longest */
 
     TOPSEL_COUNT_RUN = 1024,
     TOPSEL_COUNT_LEAST_PIECE = 8,

@@ -71,7 +71,6 @@ static topsel_status clamp_offsets(topsel_schedule *schedule, topsel_rank_job *j
     job->params.offset_count = count;
     const topsel_buffer buffers[] = {offsets->buffer, job->buffers[TOPSEL_RANK_OFFSETS]};
     const topsel_launch launch = {.kernel = &topsel_kernel_sort_offsets,
-
                                   .groups = groups,
                                   .group_size = group_size,
                                   .local_bytes = topsel_scan_bytes(group_size),

@@ -60,10 +60,21 @@ uint32_t topsel_sort_workers(const topsel_rank_job *job, const topsel_limits *li
     return job->params.counted ? (uint32_t)TOPSEL_MIN(tiles, speculative) : tiles;
 }
 
+/* Tiles of whole segments leave room for the longest, and share an idle device out. */
+static uint32_t tile_pitch(const topsel_rank_job *job, const topsel_limits *limits, uint32_t tile) {
+    const uint64_t share =
+        topsel_ceil_div64(job->params.rows * job->params.length, limits->compute_units);
+    const uint32_t usual = tile - tile / TOPSEL_SEGMENTS_SPARE;
+    return job->params.short_segment
+               ? (uint32_t)TOPSEL_MIN(TOPSEL_MAX(share, (uint64_t)TOPSEL_SORT_MIN_TILE), usual)
+               : tile;
+}
+
 topsel_status topsel_sort_tiles(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,
                                 uint32_t tile) {
-    job->params.workers =
-        topsel_sort_workers(job, schedule->limits, topsel_ceil_div(job->params.length, tile));
+    job->params.workers = topsel_sort_workers(
+        job, schedule->limits,
+        topsel_ceil_div(job->params.length, tile_pitch(job, schedule->limits, tile)));
     const uint32_t bytes = topsel_seat_hands(job, schedule->limits, job->params.counted ? 0 : chunk,
                                              tile, 1, &topsel_sort_hands);
     job->starts_early = false;
