@@ -19,6 +19,11 @@ def figure(microseconds: float | None) -> str:
     return f"{microseconds:.1f}" if microseconds < 100 else f"{microseconds:.0f}"
 
 
+def peer_cells(result: Result) -> list[str]:
+    peer = result.best_peer
+    return [f"{figure(peer[1])} {peer[0]}", f"{peer[1] / result.time:.1f}"] if peer else ["", ""]
+
+
 def table(results: list[Result]) -> str:
     """A row for each case, with its CUDA result's floor, target and peer."""
     lines = [
@@ -32,16 +37,20 @@ def table(results: list[Result]) -> str:
         )
         cells = [figure(opencl.target if opencl else None), "", "", ""]
         if cuda:
-            peer = cuda.best_peer
-            cells = [figure(cuda.target), figure(cuda.floor)]
-            cells += (
-                [f"{figure(peer[1])} {peer[0]}", f"{peer[1] / cuda.time:.1f}"] if peer else ["", ""]
-            )
+            cells = [figure(cuda.target), figure(cuda.floor), *peer_cells(cuda)]
         rival = opencl and opencl.best_peer
         last = figure(opencl.time if opencl else None) + (
             f" ({figure(rival[1])} {rival[0]})" if rival else ""
         )
         lines.append(f"| {' | '.join([case, figure(cuda.time if cuda else None), *cells, last])} |")
+    return "\n".join(lines)
+
+
+def cpu_table(results: list[Result]) -> str:
+    lines = ["| case | PoCL | best peer | speed-up |", "| --- |" + " ---: |" * 3]
+    for result in results:
+        cells = [result.case, figure(result.time), *peer_cells(result)]
+        lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)
 
 
@@ -76,7 +85,8 @@ def main() -> None:
     page = DOCS / "performance.md"
     text = page.read_text()
     for name in dict.fromkeys(result.table for result in results):
-        body = table([result for result in results if result.table == name])
+        write = cpu_table if name == "cpu" else table
+        body = write([result for result in results if result.table == name])
         text = re.sub(
             f"(<!-- table {name} -->\n).*?(<!-- end -->)",
             rf"\g<1>{body}\n\g<2>",
@@ -84,7 +94,8 @@ def main() -> None:
             flags=re.DOTALL,
         )
     page.write_text(text)
-    draw_chart(results, reports[0]["devices"]["cuda:0"])
+    if {result.table for result in results} >= set("ABCDE"):
+        draw_chart(results, reports[0]["devices"]["cuda:0"])
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@ or near the memory floor where that is higher."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from math import exp, log
+from math import exp, log, prod
 
 import numpy as np
 
@@ -117,6 +117,15 @@ def gathers() -> Iterator[Case]:
     yield from (Gather(64, 6144, 768, row_bytes) for row_bytes in (720, 20))
 
 
+def on_a_cpu() -> Iterator[Case]:
+    """The first tables' cases from 131072 elements, up to what takes a CPU a moment."""
+    for case in *last_axis(), *other_axes(), *sorts():
+        assert isinstance(case, TopK | Sort)
+        if 2**17 <= prod(case.shape) <= 2**24 and "unsorted" not in case.name:
+            yield case
+    yield from (Nms(40000, 600, by_class) for by_class in (False, True))
+
+
 def log_uniform(rng: np.random.Generator, least: int, most: int) -> int:
     return round(exp(rng.uniform(log(least), log(max(least, most)))))
 
@@ -175,6 +184,7 @@ TABLES: dict[str, Callable[[], Iterator[Case]]] = {
     "wall": waited_presets,
     "iou": iou_matrices,
     "worst": worst_cases,
+    "cpu": on_a_cpu,
 }
 FRESH: dict[str, Callable[[np.random.Generator, int], Case]] = {
     "fresh-topk": fresh_topk,
