@@ -125,7 +125,8 @@ def main() -> None:
         arguments.json.write_text(json.dumps(report, indent=1) + "\n")
 
 
-try:
-    main()
-except (topsel.Error, ValueError) as error:
-    sys.exit(f"bench: {error}")
+if __name__ == "__main__":
+    try:
+        main()
+    except (topsel.Error, ValueError) as error:
+        sys.exit(f"bench: {error}")

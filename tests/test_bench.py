@@ -8,15 +8,15 @@ import numpy as np
 import pytest
 import topsel
 
+from bench import report
 from bench.box_tables import Preset
 from bench.case import Result
 from bench.preset_scenes import SCENES
 from bench.ranking import TopK
-from bench.report import table
 from bench.sorting import Sort
 
 
-def test_fresh_cases_and_a_detection_are_checked_and_timed(tmp_path):
+def test_fresh_cases_and_a_detection_are_checked_and_timed(tmp_path, monkeypatch):
     def bench(*arguments):
         path = tmp_path / "results.json"
         subprocess.run([sys.executable, "-m", "bench", *arguments, "--json", path], check=True)
@@ -29,7 +29,13 @@ def test_fresh_cases_and_a_detection_are_checked_and_timed(tmp_path):
     assert len({rung.case for rung in rungs}) == 4
     assert rungs[3].target == 1.5 * rungs[2].time
     assert all(result.time > 0 and result.floor > 0 and result.launches for result in results)
-    assert "| yolov8 1 x 8400 x 80, 300 pass |" in table(results)
+
+    page = tmp_path / "performance.md"
+    page.write_text("<!-- table fresh-iou -->\nold\n<!-- end -->\n")
+    monkeypatch.setattr(report, "DOCS", tmp_path)
+    monkeypatch.setattr("sys.argv", ["report", str(tmp_path / "results.json")])
+    report.main()
+    assert f"| {rungs[3].case} |" in page.read_text() and "old" not in page.read_text()
 
 
 @pytest.mark.parametrize(

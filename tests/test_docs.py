@@ -1,4 +1,4 @@
-"""The manual's Python runs, its C compiles, and its commands for the tool succeed."""
+"""The manual's Python runs, its C compiles, and its commands are understood."""
 
 import os
 import re
@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import topsel
+
+from bench.__main__ import chosen_cases, parse_arguments
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -80,13 +82,30 @@ def test_c_compiles(code):
     subprocess.run(compiler, input=program, text=True, check=True)
 
 
-def tool_commands():
-    """But for the self-test, which the tool's own tests run."""
-    lines = (line for block in blocks("sh") for line in block.values[0].splitlines())
-    return sorted({line for line in lines if line.startswith("topsel ") and "selftest" not in line})
+def commands(program):
+    """The arguments of each use of it."""
+    lines = {line for block in blocks("sh") for line in block.values[0].splitlines()}
+    uses = (line.partition(f"{program} ")[2] for line in sorted(lines))
+    found = [shlex.split(use, comments=True) for use in uses if use]
+    assert found
+    return found
 
 
-@pytest.mark.parametrize("command", tool_commands())
-def test_the_tool_takes_the_command(command):
+# The tool's own tests run the self-test.
+@pytest.mark.parametrize("arguments", [a for a in commands("topsel") if "selftest" not in a])
+def test_the_tool_takes_the_command(arguments):
     tool = Path(os.environ["TOPSEL_BUILD"]) / "tools" / "topsel"
-    assert subprocess.check_output([tool, *shlex.split(command, comments=True)[1:]])
+    assert subprocess.check_output([tool, *arguments])
+
+
+@pytest.mark.parametrize("arguments", commands("build/tests/topsel-tests"))
+def test_the_suite_takes_the_command(arguments):
+    suite = Path(os.environ["TOPSEL_BUILD"]) / "tests" / "topsel-tests"
+    subprocess.run([suite, *arguments, "--only", "no test"], check=True)
+
+
+@pytest.mark.parametrize("arguments", commands("scripts/bench"))
+def test_the_benchmark_finds_cases_for_the_command(arguments, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["bench", *arguments])
+    parsed = parse_arguments()
+    assert {table for table, _ in chosen_cases(parsed)} == set(parsed.tables) - {"latency"}
