@@ -1,7 +1,8 @@
 /* What the kernels on candidate boxes are told, and how they lay out local memory.
  *
  * Each image has `capacity` candidate records, indexed by a number that rises with the row and
- * then the class. A candidate that passes also gets an item, whose position is that number. */
+ * then the class. A candidate that passes also gets an item, whose position is that number. In a
+ * strand, its record and its item share a slot instead. */
 #ifndef TOPSEL_BOX_PARAMS_H
 #define TOPSEL_BOX_PARAMS_H
 
@@ -15,6 +16,11 @@ typedef struct TOPSEL_ALIGNED(16) {
     uint32_t segment;
     int32_t source;
 } topsel_candidate;
+
+/* A stretch of an image's slots that one tile of the filter fills, and so needs no clearing. */
+typedef struct TOPSEL_ALIGNED(16) {
+    uint32_t first, count, best_rank;
+} topsel_strand;
 
 /* Byte strides of a tensor [image, row, column]. */
 typedef struct {
@@ -55,7 +61,10 @@ enum {
     TOPSEL_RESULT_SHAPES, /* the step's scratch, with the next two */
     TOPSEL_RESULT_WORDS,
     TOPSEL_RESULT_WINDOW,
-    TOPSEL_RESULT_BUFFERS
+    TOPSEL_RESULT_BUFFERS,
+    /* What a pick makes the rankings from. */
+    TOPSEL_RESULT_STRANDS = TOPSEL_RESULT_COUNTERS,
+    TOPSEL_RESULT_STRAND_ITEMS = TOPSEL_RESULT_WORDS
 };
 
 enum { TOPSEL_ONE_GROUP, TOPSEL_GROUP_BY_LABEL, TOPSEL_GROUP_BY_SEGMENT, TOPSEL_GROUP_BY_MAP };
@@ -112,6 +121,7 @@ typedef struct {
     uint32_t workers; /* groups for each image */
     uint32_t room;    /* shapes that the scratch holds for each image */
     uint32_t block;   /* boxes that greedy NMS settles at a time: a multiple of 32 */
+    uint32_t strands; /* of each image, for a pick */
 } topsel_result_params;
 
 /* Words for one image's index of kept boxes: a link for each box, then the buckets. */
@@ -187,6 +197,32 @@ TOPSEL_FUNC topsel_wave_arena topsel_wave_layout(uint32_t block, uint32_t window
     arena.kept = topsel_arena_take(&arena.bytes, words * 4);
     arena.dropped = topsel_arena_take(&arena.bytes, words * 4);
     arena.bytes = TOPSEL_MAX(arena.bytes, window_end);
+    return arena;
+}
+
+enum {
+    TOPSEL_POOL_SHARE = 2, /* a pool's entries, and an image's strands, for each work-item */
+    TOPSEL_PIVOTS = 16     /* entries whose betters a group counts at once */
+};
+
+typedef struct {
+    uint64_t pivots[TOPSEL_PIVOTS];
+    uint32_t tallies[TOPSEL_PIVOTS];
+    uint32_t count, passed, winner, noted, owned;
+} topsel_pool_facts;
+
+/* These follow the facts. */
+typedef struct {
+    uint32_t items, slots, notes, bytes;
+} topsel_pool_arena;
+
+TOPSEL_FUNC topsel_pool_arena topsel_pool_layout(uint32_t group_size) {
+    const uint32_t room = group_size * TOPSEL_POOL_SHARE;
+    topsel_pool_arena arena = {0, 0, 0, 0};
+    topsel_arena_take(&arena.bytes, sizeof(topsel_pool_facts));
+    arena.items = topsel_arena_take(&arena.bytes, room * 8);
+    arena.slots = topsel_arena_take(&arena.bytes, room * 4);
+    arena.notes = topsel_arena_take(&arena.bytes, room * 8);
     return arena;
 }
 

@@ -63,11 +63,4 @@ TOPSEL_FUNC topsel_candidate_list topsel_open_list(topsel_pointer counters, tops
     return list;
 }
 
-TOPSEL_FUNC void topsel_list_add(const topsel_candidate_list *list, uint32_t number, uint64_t rank,
-                                 const topsel_candidate *candidate) {
-    const uint32_t place = topsel_atomic_add(list->count, 1U);
-    list->records[number] = *candidate;
-    list->items[place] = topsel_make_item(0, rank, number);
-}
-
 #endif

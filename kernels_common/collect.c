@@ -10,6 +10,10 @@ TOPSEL_KERNEL void topsel_collect(TOPSEL_PARAMS(topsel_collect_params) params, T
     const uint32_t image = topsel_shared_image(params.workers);
     const uint32_t row =
         (TOPSEL_GROUP_ID - image * params.workers) * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
+    /* A group that has an image to itself is the run's first launch, and empties the list. */
+    if (params.workers == 1 && row == 0)
+        TOPSEL_AS(uint32_t, TOPSEL_AT(counters))[image] = 0;
+    topsel_barrier_global();
     uint32_t length = params.capacity;
     if (TOPSEL_AT(lengths))
         length = topsel_load_length(topsel_cell(TOPSEL_AT(lengths), params.lengths, image, 0, 0),
@@ -36,5 +40,7 @@ TOPSEL_KERNEL void topsel_collect(TOPSEL_PARAMS(topsel_collect_params) params, T
         return;
     const topsel_candidate_list list = topsel_open_list(TOPSEL_AT(counters), TOPSEL_AT(records),
                                                         TOPSEL_AT(items), image, params.capacity);
-    topsel_list_add(&list, row, rank >> params.order.shift, &candidate);
+    const uint32_t place = topsel_atomic_add(list.count, 1U);
+    list.records[row] = candidate;
+    list.items[place] = topsel_make_item(0, rank >> params.order.shift, row);
 }

@@ -166,16 +166,22 @@ TOPSEL_FUNC void topsel_consider(const topsel_filter_params *params, const topse
     if (!topsel_box_passes(params, source, spot, &candidate))
         return;
     const uint32_t rank = topsel_score_rank(score);
-    if (!params->image_keys) {
-        topsel_list_add(list, segment->first_candidate + number, rank, &candidate);
-        return;
+    uint32_t slot = segment->first_candidate + number, place = 0;
+    const topsel_item item = topsel_make_item(0, rank, slot);
+    if (params->strands) {
+        TOPSEL_LOCAL topsel_open_strand *strand =
+            source->strands + (TOPSEL_LOCAL_ID & (params->strands - 1));
+        slot = place = topsel_atomic_add(&strand->next_slot, 1U);
+        topsel_atomic_min(&strand->best_rank, rank);
+    } else if (params->pass != TOPSEL_RECORDS_PASS) {
+        place = topsel_atomic_add(list->count, 1U);
     }
     if (params->pass != TOPSEL_KEYS_PASS)
-        list->records[segment->first_candidate + number] = candidate;
-    if (params->pass != TOPSEL_RECORDS_PASS) {
+        list->records[slot] = candidate;
+    if (!params->image_keys)
+        list->items[place] = item;
+    else if (params->pass != TOPSEL_RECORDS_PASS)
         source->keys[segment->first_key + number] = topsel_rank_key(rank);
-        topsel_atomic_add(list->count, 1U);
-    }
 }
 
 #endif

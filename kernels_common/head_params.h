@@ -98,6 +98,15 @@ typedef struct {
  * keys, and a second the records of the ranking that follows from those. */
 enum { TOPSEL_ONLY_PASS, TOPSEL_KEYS_PASS, TOPSEL_RECORDS_PASS };
 
+/* Where a launch that starts early awaits the last. The launches of a head with many tensors share
+ * only counters, so the first lets the others start once those are clear, and all run together. */
+enum {
+    TOPSEL_AWAITS_TO_ADMIT,
+    TOPSEL_AWAITS_TO_BOUND, /* which takes the softmax */
+    TOPSEL_AWAITS_TO_LIST,
+    TOPSEL_AWAITS_TO_END
+};
+
 /* A cell is a possible candidate: a row, or with every class a single score. */
 typedef struct {
     topsel_filter_arena arena;
@@ -105,11 +114,12 @@ typedef struct {
     uint32_t spans;   /* it notes which of a row's classes have hits */
     uint32_t dense;   /* no score is too low, so every cell is considered */
     uint32_t streams; /* the scores would push all else out of the cache */
-    uint32_t first_segment, image_tiles, slots;
+    uint32_t first_segment, first_tile, image_tiles, slots;
     uint32_t capacity, image_rows, flags, box_width;
     uint32_t image_keys; /* 0 unless the candidates get keys for a top-k, in place of items */
-    uint32_t pass;
-    uint32_t present; /* a bit for each value that some segment has a view of */
+    uint32_t pass, awaits;
+    uint32_t strands, image_strands; /* of a tile and of an image; 0 if there is one list */
+    uint32_t present;                /* a bit for each value that some segment has a view of */
     int32_t ignore;
     uint32_t worst_rank; /* of a score that passes */
     float least_score;
@@ -138,11 +148,18 @@ typedef struct {
     uint32_t format;
 } topsel_open_view;
 
+enum { TOPSEL_MOST_STRANDS = 64 }; /* of a tile; they are a power of two */
+
+typedef struct {
+    uint32_t next_slot, best_rank;
+} topsel_open_strand;
+
 /* Starts a group's local memory. */
 typedef struct {
     topsel_open_view views[TOPSEL_VALUES];
     topsel_head_segment segment;
     uint32_t hits, worst_bound;
+    topsel_open_strand strands[TOPSEL_MOST_STRANDS];
 } topsel_tile_facts;
 
 TOPSEL_FUNC topsel_filter_arena topsel_filter_layout(const topsel_filter_params *params,
@@ -178,12 +195,46 @@ typedef struct {
 enum { TOPSEL_SOFTMAX_LANES = 32 };
 
 typedef struct {
-    float most, sum;
+    float most, best; /* of all its logits, and of those that are not ignored */
+    float sum;
 } topsel_softmax_row;
+
+TOPSEL_FUNC float topsel_softmax_term(float logit, float most) {
+    return topsel_flush(topsel_exp(logit - most));
+}
+
+TOPSEL_FUNC float topsel_softmax_score(float term, float sum) {
+    return topsel_flush(topsel_divide(term, sum));
+}
 
 typedef struct {
     uint32_t segment, image_rows, workers, rows_adjacent;
+    int32_t ignore; /* below 0 unless a row's best class is wanted */
 } topsel_softmax_params;
+
+/* A head whose images have one row of scores each, and no box. */
+typedef struct {
+    topsel_result_params results;
+    topsel_head_view view;
+    uint32_t classes, first_label, flags, worst_rank;
+    int32_t ignore;
+} topsel_classify_params;
+
+enum {
+    TOPSEL_LOGIT_BATCH = 4, /* that a work-item loads at once; in a classifier, all that it has */
+    TOPSEL_CLASS_CELLS = 32 /* that a classifier's row is dealt into; it has no more results */
+};
+
+typedef struct {
+    uint64_t cells[TOPSEL_CLASS_CELLS], bound;
+    float waves[32]; /* the greatest logit of each 32 work-items */
+    uint32_t passed, listed;
+} topsel_classify_facts;
+
+/* The facts, an item for each work-item, and an item and a number for each class. */
+TOPSEL_FUNC uint32_t topsel_classify_bytes(uint32_t group_size, uint32_t classes) {
+    return (uint32_t)sizeof(topsel_classify_facts) + group_size * 8 + classes * 12;
+}
 
 enum { TOPSEL_EXTRA_PIECES = 8 };
 

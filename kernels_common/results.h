@@ -50,6 +50,20 @@ TOPSEL_RARE_FUNC topsel_letterbox topsel_read_letterbox(topsel_pointer at, int64
     return letterbox;
 }
 
+TOPSEL_FUNC bool topsel_is_letterboxed(const topsel_result_buffers *buffers, uint32_t column) {
+    return buffers->at[TOPSEL_RESULT_LETTERBOX] && column < 4;
+}
+
+TOPSEL_FUNC topsel_letterbox topsel_open_letterbox(const topsel_result_params *params,
+                                                   const topsel_result_buffers *buffers,
+                                                   uint32_t image, uint32_t column) {
+    const topsel_strides steps = params->strides[TOPSEL_RESULT_LETTERBOX];
+    return topsel_read_letterbox(
+        topsel_cell(buffers->at[TOPSEL_RESULT_LETTERBOX], steps, image, 0, column % 2),
+        steps.column, params->letterbox_format, params->letterbox_scale,
+        params->letterbox_zero_point);
+}
+
 /* For one of a box's first four numbers. */
 TOPSEL_FUNC float topsel_undo_letterbox(const topsel_result_params *params,
                                         topsel_letterbox letterbox, uint32_t column, float number) {
@@ -81,14 +95,10 @@ TOPSEL_FUNC void topsel_put_boxes(const topsel_result_params *params,
     uint32_t slot = seat / 32 * apart * TOPSEL_BOX_BATCH + (seat % 32 >> shift);
     if (slot >= end || column >= params->box_width || !buffers->at[TOPSEL_RESULT_BOXES])
         return;
-    const bool mapped = buffers->at[TOPSEL_RESULT_LETTERBOX] && column < 4 && slot < count;
-    const topsel_strides steps = params->strides[TOPSEL_RESULT_LETTERBOX];
+    const bool mapped = topsel_is_letterboxed(buffers, column) && slot < count;
     topsel_letterbox letterbox = {0, 0, 0};
     if (mapped)
-        letterbox = topsel_read_letterbox(
-            topsel_cell(buffers->at[TOPSEL_RESULT_LETTERBOX], steps, ranking->image, 0, column % 2),
-            steps.column, params->letterbox_format, params->letterbox_scale,
-            params->letterbox_zero_point);
+        letterbox = topsel_open_letterbox(params, buffers, ranking->image, column);
     const topsel_strides strides = params->strides[TOPSEL_RESULT_BOXES];
     TOPSEL_NO_UNROLL
     for (; slot < end; slot += (seats >> shift) * TOPSEL_BOX_BATCH) {
@@ -113,6 +123,34 @@ TOPSEL_FUNC void topsel_put_boxes(const topsel_result_params *params,
     }
 }
 
+/* All of a result but its box. */
+typedef struct {
+    float score;
+    uint32_t label;
+    int32_t source;
+} topsel_fields;
+
+/* Without a record, those of padding. */
+TOPSEL_FUNC topsel_fields topsel_fields_of(TOPSEL_GLOBAL const topsel_candidate *record) {
+    topsel_fields fields = {0.0F, 0, -1};
+    if (record) {
+        fields.score = record->score;
+        fields.label = (uint32_t)record->label;
+        fields.source = record->source;
+    }
+    return fields;
+}
+
+TOPSEL_FUNC void topsel_put_fields(const topsel_result_params *params,
+                                   const topsel_result_buffers *buffers, uint32_t image,
+                                   uint32_t slot, topsel_fields fields) {
+    topsel_put(params, buffers, TOPSEL_RESULT_SCORES, image, slot, 0, 4,
+               topsel_float_bits(fields.score));
+    topsel_put(params, buffers, TOPSEL_RESULT_LABELS, image, slot, 0, 4, fields.label);
+    topsel_put(params, buffers, TOPSEL_RESULT_INDICES, image, slot, 0, params->index_bytes,
+               fields.source);
+}
+
 /* Fills the slots below `end` with the first `count` of the ranking and then padding. The
  * work-items that share this are numbered by `seat`. Boxes start from the first, and the rest from
  * the last. */
@@ -120,23 +158,20 @@ TOPSEL_FUNC void topsel_put_results(const topsel_result_params *params,
                                     const topsel_result_buffers *buffers,
                                     const topsel_ranking *ranking, uint32_t count, uint32_t end,
                                     uint32_t seat, uint32_t seats) {
-    const uint32_t image = ranking->image;
     topsel_put_boxes(params, buffers, ranking, count, end, seat, seats);
     TOPSEL_NO_UNROLL
-    for (uint32_t slot = seats - 1 - seat; slot < end; slot += seats) {
-        uint32_t score = 0, label = 0;
-        int32_t source = -1;
-        if (slot < count) {
-            TOPSEL_GLOBAL const topsel_candidate *record = topsel_ranked_record(ranking, slot);
-            score = topsel_float_bits(record->score);
-            label = (uint32_t)record->label;
-            source = record->source;
-        }
-        topsel_put(params, buffers, TOPSEL_RESULT_SCORES, image, slot, 0, 4, score);
-        topsel_put(params, buffers, TOPSEL_RESULT_LABELS, image, slot, 0, 4, label);
-        topsel_put(params, buffers, TOPSEL_RESULT_INDICES, image, slot, 0, params->index_bytes,
-                   source);
-    }
+    for (uint32_t slot = seats - 1 - seat; slot < end; slot += seats)
+        topsel_put_fields(params, buffers, ranking->image, slot,
+                          topsel_fields_of(slot < count ? topsel_ranked_record(ranking, slot) : 0));
+}
+
+TOPSEL_FUNC void topsel_put_counts(const topsel_result_params *params,
+                                   const topsel_result_buffers *buffers, uint32_t image,
+                                   uint32_t count, uint32_t passed) {
+    topsel_put(params, buffers, TOPSEL_RESULT_COUNT, image, 0, 0, 4, count);
+    topsel_put(params, buffers, TOPSEL_RESULT_PASSED, image, 0, 0, 4, passed);
+    if (buffers->at[TOPSEL_RESULT_SIZES_OUT])
+        TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RESULT_SIZES_OUT])[image] = count;
 }
 
 /* Leaves the first `count` of the ranking. Only the last step has outputs and slots, and its
@@ -146,13 +181,9 @@ TOPSEL_FUNC void topsel_end_step(const topsel_result_params *params,
                                  const topsel_ranking *ranking, uint32_t count, uint32_t seat,
                                  uint32_t seats) {
     const uint32_t image = ranking->image;
-    if (seat == seats / 2) {
-        topsel_put(params, buffers, TOPSEL_RESULT_COUNT, image, 0, 0, 4, count);
-        topsel_put(params, buffers, TOPSEL_RESULT_PASSED, image, 0, 0, 4,
-                   TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RESULT_COUNTERS])[image]);
-        if (buffers->at[TOPSEL_RESULT_SIZES_OUT])
-            TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RESULT_SIZES_OUT])[image] = count;
-    }
+    if (seat == seats / 2)
+        topsel_put_counts(params, buffers, image, count,
+                          TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RESULT_COUNTERS])[image]);
     topsel_put_results(params, buffers, ranking, count,
                        params->window.size ? TOPSEL_MIN(count, params->max_out) : params->max_out,
                        seat, seats);

@@ -11,6 +11,7 @@
 typedef struct {
     TOPSEL_LOCAL const topsel_head_segment *segment;
     TOPSEL_LOCAL topsel_open_view *views;
+    TOPSEL_LOCAL topsel_open_strand *strands;
     TOPSEL_GLOBAL const topsel_softmax_row *sums; /* of the image, as the keys are */
     TOPSEL_GLOBAL uint32_t *keys;
     topsel_pointer table;
@@ -36,7 +37,7 @@ TOPSEL_FUNC float topsel_score_of(const topsel_source *source, uint32_t flags, t
     float score = flags & TOPSEL_HEAD_SIGMOID ? topsel_sigmoid(raw) : raw;
     if (flags & TOPSEL_HEAD_SOFTMAX) {
         const topsel_softmax_row row = source->sums[source->segment->first_row + spot.row];
-        score = topsel_flush(topsel_divide(topsel_flush(topsel_exp(raw - row.most)), row.sum));
+        score = topsel_softmax_score(topsel_softmax_term(raw, row.most), row.sum);
     }
     if (flags & TOPSEL_HEAD_FACTOR)
         score = topsel_score_product(score, topsel_read_spot(source, TOPSEL_VALUE_FACTOR, spot));
@@ -62,6 +63,16 @@ TOPSEL_FUNC float topsel_least_raw(const topsel_filter_params *params, const top
         return topsel_log_below(least);
     const topsel_softmax_row sums = source->sums[source->segment->first_row + row];
     return sums.most + topsel_log_below(least * sums.sum);
+}
+
+/* Where only a row's best class is wanted, no lower logit than this ties with it once activated.
+ * Far below the maximum, scores are flushed, and any may. */
+TOPSEL_FUNC float topsel_least_rival(const topsel_filter_params *params,
+                                     const topsel_source *source, uint32_t row) {
+    if (params->flags & (TOPSEL_HEAD_FACTOR | TOPSEL_HEAD_EVERY_CLASS))
+        return -TOPSEL_INFINITY;
+    const topsel_softmax_row sums = source->sums[source->segment->first_row + row];
+    return sums.best - sums.most > -60.0F ? sums.best - 0.01F : -TOPSEL_INFINITY;
 }
 
 enum { TOPSEL_CLASS_BATCH = 4 };
@@ -135,23 +146,36 @@ TOPSEL_FUNC bool topsel_can_glance(const topsel_source *source, uint32_t flags) 
            source->views[TOPSEL_VALUE_SCORE].format == TOPSEL_FORMAT_F32;
 }
 
-TOPSEL_FUNC topsel_glance topsel_glance_round(const topsel_open_view *view, uint32_t rows,
-                                              uint32_t width, topsel_spot spot) {
+enum { TOPSEL_GLANCE_RUN = 4 };
+
+/* At `run` cells, from the spot down the grid. They share most of their neighbours. */
+TOPSEL_FUNC void topsel_glance_down(const topsel_open_view *view, uint32_t rows, uint32_t width,
+                                    topsel_spot spot, uint32_t run, topsel_glance *glances) {
     const uint32_t column = spot.row - spot.line * width;
     const int64_t pitch = width * view->row_stride + view->line_gap;
-    const int64_t across[] = {column ? -view->row_stride : 0, 0,
-                              column + 1 < width ? view->row_stride : 0};
-    const int64_t down[] = {spot.line ? -pitch : 0, 0, rows - spot.row > width ? pitch : 0};
-    const topsel_pointer at = TOPSEL_VIEW_AT(view, spot.row, spot.line, spot.class_index);
-    const float raw = *TOPSEL_AS(float, at);
-    float most = raw;
+    const int64_t across[] = {column ? -view->row_stride : 0,
+                              column + 1 < width ? view->row_stride : 0, 0};
+    topsel_pointer at = TOPSEL_VIEW_AT(view, spot.row, spot.line, spot.class_index);
+    uint32_t left = rows - spot.row;
+    topsel_glance lines[TOPSEL_GLANCE_RUN + 2];
     TOPSEL_UNROLL
-    for (uint32_t i = 0; i < 9; ++i) {
-        const float other = *TOPSEL_AS(float, at + down[i / 3] + across[i % 3]);
-        most = TOPSEL_MAX(most, other);
+    for (uint32_t line = 0; line < run + 2; ++line) {
+        const bool steps = line > 1 && left > width;
+        left -= steps ? width : 0;
+        at += steps ? pitch : 0;
+        lines[line].most = -TOPSEL_INFINITY;
+        TOPSEL_UNROLL
+        for (uint32_t i = 0; i < 3; ++i) {
+            lines[line].raw = *TOPSEL_AS(float, at - (!line && spot.line ? pitch : 0) + across[i]);
+            lines[line].most = TOPSEL_MAX(lines[line].most, lines[line].raw);
+        }
     }
-    const topsel_glance glance = {raw, most};
-    return glance;
+    TOPSEL_UNROLL
+    for (uint32_t i = 0; i < run; ++i) {
+        const float outer = TOPSEL_MAX(lines[i].most, lines[i + 2].most);
+        glances[i].raw = lines[i + 1].raw;
+        glances[i].most = TOPSEL_MAX(lines[i + 1].most, outer);
+    }
 }
 
 /* A greater neighbour may still tie once activated: if it is close, or where the sigmoid is flat.
@@ -166,10 +190,11 @@ TOPSEL_FUNC float topsel_best_neighbour(const topsel_source *source, uint32_t fl
     const uint32_t rows = source->segment->rows, width = source->segment->grid_width;
     if (topsel_can_glance(source, flags)) {
         const topsel_open_view view = source->views[TOPSEL_VALUE_SCORE];
-        const float most = topsel_glance_round(&view, rows, width, spot).most;
+        topsel_glance glance;
+        topsel_glance_down(&view, rows, width, spot, 1, &glance);
         /* A device may have flushed tinier ones as it compared them. */
-        if (topsel_magnitude_bits(most) >= 0x800000U)
-            return most;
+        if (topsel_magnitude_bits(glance.most) >= 0x800000U)
+            return glance.most;
     }
     const uint32_t column = spot.row - spot.line * width;
     const uint32_t left = column != 0, count = left + 1 + (column + 1 < width);

@@ -1,58 +1,27 @@
 /* The maximum and the sum that softmax needs of each row of one segment. A row has a work-item for
  * each partial sum, so the order of adding never depends on the group's size. */
 #include "candidates.h"
-#include "views.h"
+#include "logits.h"
 
-/* Combines the row's lanes, which are `step` apart from `lanes` on. */
-TOPSEL_FUNC float topsel_fold_lanes(float value, bool add, TOPSEL_LOCAL float *lanes, uint32_t lane,
-                                    uint32_t step) {
-#if TOPSEL_HAS_SHUFFLE
-    if (step == 1) {
-        TOPSEL_UNROLL
-        for (uint32_t upper = TOPSEL_SOFTMAX_LANES / 2; upper; upper /= 2) {
-            const float other =
-                topsel_bits_float(topsel_shuffle(topsel_float_bits(value), lane ^ upper));
-            value = add ? value + other : TOPSEL_MAX(value, other);
-        }
-        return topsel_bits_float(topsel_shuffle(topsel_float_bits(value), 0));
-    }
-#endif
-    lanes[lane * step] = value;
-    topsel_barrier();
+/* The greatest logit of a lane's classes, but for `skipped`, which may be ~0. */
+TOPSEL_FUNC float topsel_lane_most(const topsel_open_view *view, uint32_t row, uint32_t line,
+                                   uint32_t lane, uint32_t classes, uint32_t skipped) {
+    float most = -TOPSEL_INFINITY;
     TOPSEL_NO_UNROLL
-    for (uint32_t upper = TOPSEL_SOFTMAX_LANES / 2; upper; upper /= 2) {
-        if (lane < upper) {
-            const float own = lanes[lane * step], other = lanes[(lane + upper) * step];
-            lanes[lane * step] = add ? own + other : TOPSEL_MAX(own, other);
+    for (uint32_t c = lane; c < classes; c += TOPSEL_SOFTMAX_LANES * TOPSEL_LOGIT_BATCH) {
+        float logits[TOPSEL_LOGIT_BATCH];
+        topsel_read_logits(view, row, line, c, TOPSEL_SOFTMAX_LANES, classes, logits);
+        TOPSEL_UNROLL
+        for (uint32_t i = 0; i < TOPSEL_LOGIT_BATCH; ++i) {
+            const uint32_t own = c + i * TOPSEL_SOFTMAX_LANES;
+            if (skipped == ~0U || (own < classes && own != skipped))
+                most = TOPSEL_MAX(most, logits[i]);
         }
-        topsel_barrier();
     }
-    return lanes[0];
+    return most;
 }
 
-enum { TOPSEL_LOGIT_BATCH = 4 };
-
-/* A lane's next logits. Those past the last class repeat the first. */
-TOPSEL_FUNC void topsel_read_logits(const topsel_open_view *view, uint32_t row, uint32_t line,
-                                    uint32_t first, uint32_t classes, float *logits) {
-    topsel_pointer at[TOPSEL_LOGIT_BATCH];
-    TOPSEL_UNROLL
-    for (uint32_t i = 0; i < TOPSEL_LOGIT_BATCH; ++i) {
-        const uint32_t next = first + i * TOPSEL_SOFTMAX_LANES;
-        at[i] = TOPSEL_VIEW_AT(view, row, line, next < classes ? next : first);
-    }
-    if (view->format == TOPSEL_FORMAT_F32) {
-        TOPSEL_UNROLL
-        for (uint32_t i = 0; i < TOPSEL_LOGIT_BATCH; ++i)
-            logits[i] = *TOPSEL_AS(float, at[i]);
-    } else {
-        TOPSEL_UNROLL
-        for (uint32_t i = 0; i < TOPSEL_LOGIT_BATCH; ++i)
-            logits[i] = topsel_load_float(at[i], view->format, view->scale, view->zero_point);
-    }
-}
-
-/* The arena has two floats for each work-item. */
+/* The arena has three floats for each work-item. */
 TOPSEL_KERNEL void topsel_softmax(TOPSEL_PARAMS(topsel_softmax_params) params, TOPSEL_BUFFER(table),
                                   TOPSEL_BUFFER(scores), TOPSEL_BUFFER(sums),
                                   TOPSEL_ARENA_ARGUMENT) {
@@ -72,23 +41,22 @@ TOPSEL_KERNEL void topsel_softmax(TOPSEL_PARAMS(topsel_softmax_params) params, T
     const topsel_open_view view = topsel_open(&closed, TOPSEL_AT(scores), image);
     TOPSEL_LOCAL float *lanes = TOPSEL_AS_LOCAL(float, TOPSEL_ARENA) + (id - lane * step);
 
-    topsel_softmax_row found = {-TOPSEL_INFINITY, 0.0F};
+    const float most = topsel_fold_lanes(topsel_lane_most(&view, row, line, lane, classes, ~0U),
+                                         false, lanes, lane, step);
+    topsel_softmax_row found = {most, most, 0.0F};
+    if (params.ignore >= 0)
+        found.best =
+            topsel_fold_lanes(topsel_lane_most(&view, row, line, lane, classes,
+                                               (uint32_t)params.ignore - segment->first_label),
+                              false, lanes + 2 * TOPSEL_GROUP_SIZE, lane, step);
     float logits[TOPSEL_LOGIT_BATCH];
     TOPSEL_NO_UNROLL
     for (uint32_t c = lane; c < classes; c += TOPSEL_SOFTMAX_LANES * TOPSEL_LOGIT_BATCH) {
-        topsel_read_logits(&view, row, line, c, classes, logits);
-        TOPSEL_UNROLL
-        for (uint32_t i = 0; i < TOPSEL_LOGIT_BATCH; ++i)
-            found.most = TOPSEL_MAX(found.most, logits[i]);
-    }
-    found.most = topsel_fold_lanes(found.most, false, lanes, lane, step);
-    TOPSEL_NO_UNROLL
-    for (uint32_t c = lane; c < classes; c += TOPSEL_SOFTMAX_LANES * TOPSEL_LOGIT_BATCH) {
-        topsel_read_logits(&view, row, line, c, classes, logits);
+        topsel_read_logits(&view, row, line, c, TOPSEL_SOFTMAX_LANES, classes, logits);
         TOPSEL_UNROLL
         for (uint32_t i = 0; i < TOPSEL_LOGIT_BATCH; ++i)
             if (c + i * TOPSEL_SOFTMAX_LANES < classes)
-                found.sum += topsel_flush(topsel_exp(logits[i] - found.most));
+                found.sum += topsel_softmax_term(logits[i], found.most);
     }
     found.sum = topsel_fold_lanes(found.sum, true, lanes + TOPSEL_GROUP_SIZE, lane, step);
     TOPSEL_GLOBAL topsel_softmax_row *sums = TOPSEL_AS(topsel_softmax_row, TOPSEL_AT(sums));

@@ -101,6 +101,41 @@ TOPSEL_FUNC void topsel_prepare_tile(const topsel_filter_params *params, const t
     topsel_barrier();
 }
 
+/* An image's slots are shared out tile by tile, and a tile's among its strands. A strand takes the
+ * candidates of every so many work-items, which consider no more than that share of the cells. */
+TOPSEL_FUNC uint32_t topsel_strand_start(const topsel_filter_params *params,
+                                         const topsel_tile *tile, uint32_t strand) {
+    TOPSEL_LOCAL const topsel_head_segment *segment = &tile->facts->segment;
+    const uint32_t cells = topsel_tile_cells(tile);
+    const uint32_t before =
+        tile->every_class ? tile->top * segment->classes + tile->left * tile->rows : tile->top;
+    return segment->first_candidate + before +
+           strand * (cells >> topsel_ceil_log2(params->strands)) +
+           TOPSEL_MIN(strand, cells & (params->strands - 1));
+}
+
+/* Needs a barrier after it. */
+TOPSEL_FUNC void topsel_open_strands(const topsel_filter_params *params, const topsel_tile *tile) {
+    if (TOPSEL_LOCAL_ID < params->strands) {
+        const topsel_open_strand empty = {topsel_strand_start(params, tile, TOPSEL_LOCAL_ID), ~0U};
+        tile->facts->strands[TOPSEL_LOCAL_ID] = empty;
+    }
+}
+
+/* Needs a barrier before it. */
+TOPSEL_FUNC void topsel_close_strands(const topsel_filter_params *params, const topsel_tile *tile,
+                                      TOPSEL_GLOBAL topsel_strand *strands) {
+    const uint32_t id = TOPSEL_LOCAL_ID;
+    if (id < params->strands) {
+        const uint32_t first = topsel_strand_start(params, tile, id);
+        const uint32_t index = TOPSEL_GROUP_ID - tile->image * params->image_tiles;
+        const topsel_open_strand open = tile->facts->strands[id];
+        const topsel_strand strand = {first, open.next_slot - first, open.best_rank};
+        strands[(uint64_t)tile->image * params->image_strands +
+                (params->first_tile + index) * params->strands + id] = strand;
+    }
+}
+
 /* No lower raw score of the tile passes. It has a barrier. */
 TOPSEL_FUNC float topsel_bound_tile(const topsel_filter_params *params, const topsel_source *source,
                                     const topsel_tile *tile) {
@@ -108,8 +143,9 @@ TOPSEL_FUNC float topsel_bound_tile(const topsel_filter_params *params, const to
         (params->flags & TOPSEL_HEAD_ROW_BOUNDS) && !params->dense ? tile->rows : 0;
     TOPSEL_NO_UNROLL
     for (uint32_t row = TOPSEL_LOCAL_ID; row < rows; row += TOPSEL_GROUP_SIZE) {
-        const float least = tile->least_raw[row] =
-            topsel_least_raw(params, source, tile->top + row);
+        const float rival = topsel_least_rival(params, source, tile->top + row);
+        const float passing = topsel_least_raw(params, source, tile->top + row);
+        const float least = tile->least_raw[row] = TOPSEL_MAX(passing, rival);
         topsel_atomic_max(&tile->facts->worst_bound, topsel_score_rank(least));
     }
     topsel_barrier();

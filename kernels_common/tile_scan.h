@@ -154,23 +154,46 @@ TOPSEL_FUNC bool topsel_try_vectors(const topsel_filter_params *params, const to
     return true;
 }
 
-/* One score at a time: for a grid whose lines have gaps, or to note only what may be a peak. */
+/* For a grid whose lines have gaps. */
 TOPSEL_FUNC void topsel_scan_grid(const topsel_filter_params *params, const topsel_tile *tile,
-                                  float least_raw, bool for_peaks) {
-    const topsel_open_view view = tile->views[TOPSEL_VALUE_SCORE];
+                                  float least_raw) {
     const uint32_t width = tile->rows_adjacent ? tile->rows : tile->classes;
-    const uint32_t all_rows = tile->facts->segment.rows;
-    const uint32_t grid_width = tile->facts->segment.grid_width;
     TOPSEL_NO_UNROLL
     for (uint32_t i = TOPSEL_LOCAL_ID; i < tile->rows * tile->classes; i += TOPSEL_GROUP_SIZE) {
         const uint32_t row = tile->rows_adjacent ? i % width : i / width;
         const uint32_t column = tile->rows_adjacent ? i / width : i % width;
-        const topsel_spot spot = {tile->top + row, (tile->top + row) / grid_width,
-                                  tile->left + column};
-        if (for_peaks ? topsel_may_be_peak(topsel_glance_round(&view, all_rows, grid_width, spot))
-                      : topsel_view_read(tile->views + TOPSEL_VALUE_SCORE, spot.row, spot.line,
-                                         spot.class_index) >= least_raw)
-            topsel_note_hit(params, tile, row, spot.line, column);
+        const uint32_t line = (tile->top + row) / tile->facts->segment.grid_width;
+        if (topsel_view_read(tile->views + TOPSEL_VALUE_SCORE, tile->top + row, line,
+                             tile->left + column) >= least_raw)
+            topsel_note_hit(params, tile, row, line, column);
+    }
+}
+
+/* Notes only what may be a peak. A work-item takes `run` cells of one column of the grid. */
+TOPSEL_FUNC void topsel_scan_peaks(const topsel_filter_params *params, const topsel_tile *tile,
+                                   uint32_t run) {
+    const topsel_open_view view = tile->views[TOPSEL_VALUE_SCORE];
+    const uint32_t all_rows = tile->facts->segment.rows, width = tile->facts->segment.grid_width;
+    const uint32_t runs = run > 1 ? topsel_ceil_div(tile->rows, run * width) * width : tile->rows;
+    const uint32_t inner = tile->rows_adjacent ? runs : tile->classes;
+    TOPSEL_NO_UNROLL
+    for (uint32_t i = TOPSEL_LOCAL_ID; i < runs * tile->classes; i += TOPSEL_GROUP_SIZE) {
+        const uint32_t own = tile->rows_adjacent ? i % inner : i / inner;
+        const uint32_t column = tile->rows_adjacent ? i / inner : i % inner;
+        const uint32_t row = own + own / width * width * (run - 1);
+        if (row >= tile->rows)
+            continue;
+        const topsel_spot spot = {tile->top + row, (tile->top + row) / width, tile->left + column};
+        topsel_glance glances[TOPSEL_GLANCE_RUN];
+        topsel_glance_down(&view, all_rows, width, spot, run, glances);
+        uint32_t hits = 0;
+        TOPSEL_UNROLL
+        for (uint32_t down = 0; down < run; ++down)
+            if (row + down * width < tile->rows && topsel_may_be_peak(glances[down]))
+                hits |= 1U << down;
+        TOPSEL_NO_UNROLL
+        for (; hits; hits &= hits - 1)
+            topsel_note_hit(params, tile, row + topsel_lowest_bit(hits) * width, 0, column);
     }
 }
 
@@ -183,11 +206,15 @@ TOPSEL_FUNC void topsel_scan_tile(const topsel_filter_params *params, const tops
                                 adjacent ? view->class_stride : view->row_stride,
                                 adjacent ? tile->rows : tile->classes,
                                 adjacent ? tile->classes : tile->rows};
-    if (least_raw == -TOPSEL_INFINITY && tile->every_class && (params->flags & TOPSEL_HEAD_PEAK) &&
-        topsel_can_glance(source, params->flags))
-        topsel_scan_grid(params, tile, least_raw, true);
+    const bool peaks = least_raw == -TOPSEL_INFINITY && tile->every_class &&
+                       (params->flags & TOPSEL_HEAD_PEAK) &&
+                       topsel_can_glance(source, params->flags);
+    if (peaks && tile->rows / 2 > tile->facts->segment.grid_width)
+        topsel_scan_peaks(params, tile, TOPSEL_GLANCE_RUN);
+    else if (peaks)
+        topsel_scan_peaks(params, tile, 1);
     else if (view->line_gap)
-        topsel_scan_grid(params, tile, least_raw, false);
+        topsel_scan_grid(params, tile, least_raw);
     else if (topsel_try_vectors(params, tile, lines, least_raw))
         return;
     else if (view->format == TOPSEL_FORMAT_F32) /* the constant gives it a loop of its own */

@@ -4,11 +4,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const random_check table[] = {
-    {"topk_", check_random_topk, 60000},     {"sort_", check_random_sort, 60000},
-    {"gather_", check_random_gather, 10000}, {"filter_", check_random_head, 20000},
-    {"nms_", check_random_nms, 5000},        {"nms_", check_random_head, 20000},
-    {"iou_", check_random_iou, 200}};
+static const random_check table[] = {{"topk_", check_random_topk, 60000},
+                                     {"sort_", check_random_sort, 60000},
+                                     {"gather_", check_random_gather, 10000},
+                                     {"filter_tiles", check_random_head, 20000},
+                                     {"filter_row", check_random_classifier, 5000},
+                                     {"nms_", check_random_nms, 5000},
+                                     {"nms_", check_random_head, 20000},
+                                     {"iou_", check_random_iou, 200}};
 
 static bool run_cases(test_rig *rig, const random_check *row, uint64_t seed, int count,
                       int shrink) {

@@ -96,6 +96,7 @@ bool check_random_gather(test_rig *rig, int64_t size);
 bool check_random_nms(test_rig *rig, int64_t size);
 bool check_random_iou(test_rig *rig, int64_t size);
 bool check_random_head(test_rig *rig, int64_t size);
+bool check_random_classifier(test_rig *rig, int64_t size);
 
 /* Forces `strategy` through `count` random cases of its task, from `seed` on, with sizes divided by
  * `shrink`. A failure names its seed. */

@@ -242,3 +242,38 @@ bool check_random_head(test_rig *rig, int64_t size) {
     free(made);
     return good;
 }
+
+bool check_random_classifier(test_rig *rig, int64_t size) {
+    enum { MOST_RESULTS = 32, MOST_CLASSES = 256 }; /* that one group holds on any device */
+    random_head *made = must_allocate(1, sizeof *made);
+    topsel_head *head = &made->c.head;
+    topsel_head_init(head);
+    head->batch = rig_size(rig, 3);
+    head->segment_count = 1;
+    head->coding = TOPSEL_CODING_NONE;
+    made->mixed_types = rig_chance(rig, 40);
+    choose_scoring(rig, made);
+    head->mode = TOPSEL_MODE_EVERY;
+    head->peak = false;
+    topsel_segment *segment = head->segments;
+    segment->rows = 1;
+    segment->classes = 1 + (int32_t)rig_size(rig, size < MOST_CLASSES ? size : MOST_CLASSES - 1);
+    segment->first_label = (int32_t)rig_below(rig, 3);
+    rig->scramble = rig_chance(rig, 60);
+    segment->views[TOPSEL_FIELD_SCORES] =
+        random_view(rig, made, (int64_t[]){head->batch, 1, segment->classes}, -6,
+                    rig_chance(rig, 20) ? 120 : 2);
+    rig_array *scores = made->c.arrays[0];
+    if (head->batch && type_is_float(scores->expected.type) && rig_chance(rig, 30))
+        rig_set(scores, rig_below(rig, array_count(&scores->expected)),
+                (const double[]){NAN, INFINITY, -INFINITY}[rig_below(rig, 3)]);
+    const bool capped = rig_chance(rig, 30);
+    head->pre_nms_max = capped ? rig_size(rig, MOST_RESULTS) : TOPSEL_UNLIMITED;
+    head->max_out = rig_size(rig, capped ? size : MOST_RESULTS - 5);
+    head->index_type = rig_index_type(rig);
+    made->c.decode_only = rig_chance(rig, 15);
+    made->c.overrides = rig_chance(rig, 30);
+    const bool good = check_head(rig, &made->c);
+    free(made);
+    return good;
+}

@@ -32,12 +32,18 @@ topsel_status topsel_bind_result(topsel_access *access, topsel_result_job *job, 
                              &job->buffers[output], &job->params.strides[output]);
 }
 
-topsel_status topsel_start_candidates(topsel_schedule *schedule, topsel_candidates *candidates) {
+topsel_status topsel_start_candidates(topsel_schedule *schedule, topsel_candidates *candidates,
+                                      bool empties) {
     const uint64_t slots = (uint64_t)candidates->batch * candidates->capacity;
     TOPSEL_TRY(
         topsel_schedule_slice(schedule, slots, sizeof(topsel_candidate), &candidates->records));
     TOPSEL_TRY(topsel_schedule_slice(schedule, slots, candidates->item_words * sizeof(uint64_t),
                                      &candidates->items));
+    if (!empties)
+        return topsel_schedule_slice(
+            schedule, candidates->batch,
+            TOPSEL_MAX(candidates->image_strands * sizeof(topsel_strand), sizeof(uint32_t)),
+            &candidates->counters);
     const uint64_t keys = (uint64_t)candidates->batch * candidates->image_keys;
     TOPSEL_TRY(topsel_schedule_zeros(schedule, keys + candidates->batch, &candidates->keys));
     candidates->counters = (topsel_buffer){

@@ -15,8 +15,10 @@ topsel_status topsel_bind_cells(topsel_access *access, const char *name, const t
 topsel_status topsel_bind_result(topsel_access *access, topsel_result_job *job, int output,
                                  bool batched, topsel_data data, unsigned use);
 
-/* Takes workspace for `candidates`, whose sizes are set, and empties each image's list. */
-topsel_status topsel_start_candidates(topsel_schedule *schedule, topsel_candidates *candidates);
+/* Takes workspace for `candidates`, whose sizes are set. With `empties`, a launch clears their
+ * counters and keys. */
+topsel_status topsel_start_candidates(topsel_schedule *schedule, topsel_candidates *candidates,
+                                      bool empties);
 
 /* Ranks the candidates, applies the job's selection, and writes the outputs. */
 topsel_status topsel_finish_candidates(topsel_schedule *schedule,

@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct topsel_compiled_head {
     topsel_head_table table;
-    topsel_filter_params params; /* without tiles and threshold */
+    topsel_filter_params params; /* without tiles */
     int segment_count, pack_count, tensor_count, reach_count;
     topsel_head_pack packs[TOPSEL_MAX_SEGMENTS];
     struct {
@@ -67,6 +67,9 @@ topsel_status topsel_check_filters(const topsel_head *head);
 topsel_status topsel_compile_filters(const topsel_head *head, topsel_compiled_head *compiled,
                                      topsel_table *table);
 
+/* Sets the bounds that follow from a score threshold, for parameters that have their flags. */
+void topsel_set_threshold(topsel_filter_params *params, float threshold, bool inclusive);
+
 /* For a head that is otherwise compiled: decides on shortlists, and lays their keys out. */
 void topsel_compile_shortlists(topsel_compiled_head *head);
 
@@ -74,9 +77,23 @@ void topsel_compile_shortlists(topsel_compiled_head *head);
 topsel_status topsel_rank_shortlists(topsel_schedule *schedule, topsel_filter_job filter,
                                      topsel_result_job *job);
 
+/* The strands for each of an image's `tiles`, or 0 where a pick would not pay. */
+uint32_t topsel_tile_strands(const topsel_compiled_head *head, const topsel_limits *limits,
+                             uint64_t tiles);
+
+/* From candidates in strands to the outputs and the final rankings. */
+topsel_status topsel_pick_results(topsel_schedule *schedule, const topsel_compiled_head *head,
+                                  const topsel_candidates *candidates, topsel_result_job *job);
+
 /* No threshold thins the candidates, unless a run gives one. */
 static inline bool topsel_most_pass(const topsel_compiled_head *head) {
     return head->threshold == -INFINITY;
+}
+
+/* Of an image, in a head that has no stages and no cap by group. */
+static inline uint32_t topsel_most_results(const topsel_compiled_head *head, int64_t max_out) {
+    return (uint32_t)TOPSEL_MIN(TOPSEL_MIN(head->selection.first_cap.most, max_out),
+                                (int64_t)head->params.capacity);
 }
 
 /* These take a head whose segments have been checked. */

@@ -1,6 +1,8 @@
 /* The filters that come as arrays: checking them, and putting them in the plan's table. */
 #include "head.h"
 
+#include <float.h>
+
 static topsel_status check_numbers(const char *name, const float *values, int64_t count) {
     for (int64_t i = 0; values && i < count; ++i)
         TOPSEL_REQUIRE(!isnan(values[i]), "%s has a NaN", name);
@@ -63,6 +65,26 @@ static topsel_status compile_thresholds(const topsel_head *head, topsel_compiled
     return TOPSEL_OK;
 }
 
+/* The host's sigmoid is the device's and never decreases, so a search finds the exact bound. */
+void topsel_set_threshold(topsel_filter_params *params, float threshold, bool inclusive) {
+    params->worst_rank = topsel_worst_rank(threshold, inclusive);
+    params->least_score = TOPSEL_MIN(threshold, FLT_MAX);
+    params->least_raw = -INFINITY;
+    if (params->flags & TOPSEL_HEAD_ROW_BOUNDS)
+        return;
+    uint32_t passing = topsel_score_rank(INFINITY), last = topsel_score_rank(-INFINITY);
+    while (passing < last) {
+        const uint32_t middle = last - (last - passing) / 2;
+        const float raw = topsel_ranked_score(middle);
+        const float score = params->flags & TOPSEL_HEAD_SIGMOID ? topsel_sigmoid(raw) : raw;
+        if (topsel_score_rank(score) <= params->worst_rank)
+            passing = middle;
+        else
+            last = middle - 1;
+    }
+    params->least_raw = topsel_ranked_score(passing);
+}
+
 topsel_status topsel_compile_filters(const topsel_head *head, topsel_compiled_head *compiled,
                                      topsel_table *table) {
     topsel_filter_params *params = &compiled->params;
@@ -71,6 +93,7 @@ topsel_status topsel_compile_filters(const topsel_head *head, topsel_compiled_he
     params->distance_bins = (uint32_t)table_rows(head);
     if (head->threshold_table)
         TOPSEL_TRY(compile_thresholds(head, compiled, table));
+    topsel_set_threshold(params, compiled->threshold, head->inclusive);
     const struct {
         const float *values;
         size_t count;

@@ -33,27 +33,18 @@ typedef struct {
     } tables[TOPSEL_MAX_TABLES];
 } topsel_gather_job;
 
-/* For a launch whose kernel calls topsel_await_last_launch(). */
+/* For a launch whose kernel calls topsel_await_last_launch(). A run's first must not start early,
+ * since it reads the caller's tensors at once. */
 static inline bool topsel_starts_early(const topsel_schedule *schedule) {
-    return schedule->limits->capabilities & TOPSEL_CAPABILITY_EARLY_START;
+    return schedule->begun && (schedule->limits->capabilities & TOPSEL_CAPABILITY_EARLY_START);
 }
 
 /* Each image's candidates, in the workspace. */
 typedef struct {
     topsel_buffer counters, records, items, keys;
     uint32_t batch, capacity, item_words, image_keys;
+    uint32_t image_strands; /* if there are any, `counters` has them */
 } topsel_candidates;
-
-/* TOPSEL_TASK_FILTER. */
-typedef struct {
-    const struct topsel_compiled_head *head;
-    const topsel_buffer *tensors; /* NULL while planning */
-    float threshold;
-    topsel_candidates candidates;
-    /* For the pass that writes the records of a ranking: its most places, and its sizes. */
-    uint32_t ranked;
-    topsel_buffer sizes;
-} topsel_filter_job;
 
 /* TOPSEL_TASK_NMS: the selection's stages, from the candidates to the caller's outputs. The
  * sizes of the final rankings go to TOPSEL_RESULT_SIZES_OUT, if there is one. */
@@ -64,9 +55,22 @@ typedef struct {
     uint32_t batch;
     bool most_pass; /* the plan has no threshold to thin the candidates */
     bool ranked;    /* they are in order already */
+    bool written;   /* the filter has left nothing to do */
     /* The workspace that the plan is to keep within, and what the candidates have taken of it. */
     uint64_t budget, taken;
 } topsel_result_job;
+
+/* TOPSEL_TASK_FILTER. */
+typedef struct {
+    const struct topsel_compiled_head *head;
+    const topsel_buffer *tensors; /* NULL while planning */
+    float threshold;
+    topsel_candidates *candidates; /* the first pass starts their lists */
+    topsel_result_job *result;     /* which a strategy may go on to write */
+    /* For the pass that writes the records of a ranking: its most places, and its sizes. */
+    uint32_t ranked;
+    topsel_buffer sizes;
+} topsel_filter_job;
 
 /* TOPSEL_TASK_IOU. */
 typedef struct {

@@ -99,14 +99,14 @@ topsel_status topsel_rank_shortlists(topsel_schedule *schedule, topsel_filter_jo
     const topsel_compiled_head *head = filter.head;
     const uint32_t keep = (uint32_t)shortlist_length(&job->selection, job->params.max_out);
     filter.ranked = head->shortlists * keep;
-    filter.sizes = filter.candidates.counters;
+    filter.sizes = filter.candidates->counters;
     job->ranked = true;
     job->selection.first_cap = (topsel_cap){filter.ranked, {TOPSEL_ONE_GROUP, 0, 1}};
     if (!keep)
         return TOPSEL_OK;
     TOPSEL_TRY(head->shortlists > 1
-                   ? join_segments(schedule, head, &filter.candidates, keep, &filter.sizes)
-                   : rank_image(schedule, head, &filter.candidates, keep));
+                   ? join_segments(schedule, head, filter.candidates, keep, &filter.sizes)
+                   : rank_image(schedule, head, filter.candidates, keep));
     job->buffers[TOPSEL_RESULT_SIZES_IN] = filter.sizes;
     return head->params.pass == TOPSEL_KEYS_PASS
                ? topsel_schedule_task(schedule, TOPSEL_TASK_FILTER, &filter)

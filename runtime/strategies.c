@@ -4,7 +4,8 @@
 #define STRATEGIES(f)                                                                              \
     f(topk_lanes) f(topk_best) f(topk_cells) f(topk_funnel) f(topk_radix) f(topk_sieve)            \
     f(topk_digits) f(topk_sort) f(sort_count) f(sort_line) f(sort_merge) f(sort_split)             \
-    f(sort_digits) f(gather_scraps) f(filter_tiles) f(nms_waves) f(nms_windows) f(iou_squares)
+    f(sort_digits) f(gather_scraps) f(filter_row) f(filter_tiles) f(nms_waves) f(nms_windows)      \
+    f(iou_squares)
 // clang-format on
 
 #define DECLARE(name) extern const topsel_strategy topsel_##name;

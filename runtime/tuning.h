@@ -219,12 +219,22 @@ enum {
     TOPSEL_FILTER_FEW_CLASSES = 3,
     TOPSEL_FILTER_MAX_CELLS = 1024,
     TOPSEL_FILTER_DENSE_CELLS = 512,       /* in a tile, where most pass */
-    TOPSEL_FILTER_PEAK_CELLS = 1500,       /* the same, where only peaks do */
+    TOPSEL_FILTER_PEAK_CELLS = 1024,       /* the same, where only peaks do */
     TOPSEL_FILTER_CACHED_SCORES = 3000000, /* more than these are read past the cache */
 
     TOPSEL_SHORTLIST_DIVISOR = 8,             /* a top-k is used if a cap keeps at most this part */
     TOPSEL_SHORTLIST_CACHED_RECORDS = 400000, /* with more, only the best are written */
     TOPSEL_SHORTLIST_KEYS = 8, /* for each possible candidate, the most that padding may make */
+
+    TOPSEL_PICK_LEAST_STRANDS = 3,  /* for each result */
+    TOPSEL_PICK_STRANDS = 6,        /* that are wanted for each, */
+    TOPSEL_PICK_READ = 4096,        /* or as many as leave a group this many items to read */
+    TOPSEL_PICK_SHARE = 10,         /* results for each group */
+    TOPSEL_PICK_POOL_PERCENT = 130, /* of the results */
+    TOPSEL_PICK_RECORD_COST = 1000, /* for each candidate that the filter deals into a strand */
+    TOPSEL_PICK_READ_COST = 50,
+    TOPSEL_PICK_SAVED_KEY_COST = 150, /* to clear it, write it and find the best */
+    TOPSEL_PICK_SAVED_LAUNCHES = 4,
 
     TOPSEL_EMIT_SHARE = 4,    /* work-items for each slot */
     TOPSEL_LONE_SLOTS = 2048, /* the most results that a cap's group writes and pads */

@@ -311,9 +311,97 @@ static void only_the_best_of_many_peaks_get_records(void **state) {
     add_noise("heatmap", -3, 1, RIG_SHAPE(2, 40, 70, 75));
     add_noise("size", 4, 1, RIG_SHAPE(2, 2, 70, 75));
     assert_check(head_case_preset(rig, &c, "centernet"));
-    c.head.max_out = 300;
+    c.head.max_out = 3000;
     assert_check(check_head(rig, &c));
+    assert_contains(topsel_plan_describe(rig->plan), "strategy topk_");
     assert_contains(strstr(topsel_plan_describe(rig->plan), "strategy topk_"), "topsel_filter");
+}
+
+static void peaks_are_found_in_runs_down_a_grid_of_any_strides(void **state) {
+    (void)state;
+    rig->scramble = true;
+    const int64_t height = settings.small ? 23 : 150;
+    rig_array *heatmap = add_noise("heatmap", 0, 0, RIG_SHAPE(2, 3, height, 11));
+    for (int64_t i = 0; i < array_count(&heatmap->expected); ++i)
+        rig_set(heatmap, i, rig_chance(rig, 5) ? NAN : round(rig_normal(rig) * 4));
+    add_noise("size", 4, 1, RIG_SHAPE(2, 2, height, 11));
+    assert_check(head_case_preset(rig, &c, "centernet"));
+    for (int64_t max_out = 20; max_out < 10000; max_out *= 200) {
+        c.head.max_out = max_out;
+        assert_check(check_head(rig, &c));
+    }
+}
+
+typedef enum {
+    SCORES_EQUAL,
+    SCORES_RISING,
+    SCORES_FALLING,
+    SCORES_BUNCHED,
+    SCORE_PATTERNS
+} score_pattern;
+
+/* All pass, behind a threshold that the plan expects to leave few. */
+static void pick_from(score_pattern pattern, int64_t max_out) {
+    enum { CLASSES = 6 };
+    const int64_t rows = settings.small ? 150 : 5000, count = 2 * rows * (4 + CLASSES);
+    assert_int_equal(start_head(NULL), 0);
+    rig_array *output = add_noise("output", 0, 0, RIG_SHAPE(2, rows, 4 + CLASSES));
+    for (int64_t i = 0; i < count; ++i) {
+        const double bunched = rig_uniform(rig, 1, 2) + (i % (count / 2) < count / 16);
+        rig_set(output, i,
+                (const double[]){1, (double)(i + 1), (double)(count - i), bunched}[pattern]);
+    }
+    add_noise("image", 20, 5, RIG_SHAPE(2, 6));
+    assert_check(head_case_preset(rig, &c, "yolov10"));
+    c.head.max_out = max_out;
+    assert_check(check_head(rig, &c));
+    assert_contains(topsel_plan_describe(rig->plan), "launch topsel_pick");
+    assert_found(c.passed, VALUES((double)rows * CLASSES, (double)rows * CLASSES));
+}
+
+/* Ties, or best scores that share a few strands, leave the first bound too loose. */
+static void a_pool_that_fills_tightens_its_bound(void **state) {
+    (void)state;
+    for (score_pattern pattern = 0; pattern < SCORE_PATTERNS; ++pattern)
+        for (int64_t max_out = 1; max_out <= 16; max_out *= 4)
+            pick_from(pattern, max_out);
+}
+
+static void a_classifier_takes_one_launch(void **state) {
+    (void)state;
+    rig_array *logits = add_noise("scores", 0, 3, RIG_SHAPE(2, 250));
+    /* The second image's best all lie in a few cells, so that most of those are listed. */
+    for (int64_t i = 250; i < 500; ++i)
+        rig_set(logits, i, -(double)((i - 250) % 32));
+    assert_check(head_case_preset(rig, &c, "classifier"));
+    c.head.max_out = 32;
+    assert_check(check_head(rig, &c));
+    const char *launch = strstr(topsel_plan_describe(rig->plan), "launch ");
+    assert_contains(launch, "topsel_classify");
+    assert_null(strstr(launch + 1, "launch "));
+}
+
+static void a_classifier_takes_rows_up_to_and_past_what_a_group_holds(void **state) {
+    for (int64_t classes = 256; classes <= (settings.small ? 256 : 4096); classes *= 4) {
+        for (int64_t more = 0; more < 2; ++more) {
+            assert_int_equal(start_head(state), 0);
+            add_noise("scores", 0, 3, RIG_SHAPE(2, classes + more));
+            assert_check(head_case_preset(rig, &c, "classifier"));
+            c.head.max_out = 7;
+            assert_check(check_head(rig, &c));
+        }
+    }
+}
+
+/* In the first row the ignored class flushes the others to 0. In the second, two round alike. */
+static void a_lower_logit_can_tie_for_the_best_class(void **state) {
+    (void)state;
+    add_values("scores", 6, VALUES(1, 2, 5, 3, 4, 200, -9, 0, 1e-9, -9, -9, 3, 1, 2, 5, 3, 4, 9));
+    add_noise("boxes", 1, 0, RIG_SHAPE(3, 4));
+    assert_check(head_case_preset(rig, &c, "detr"));
+    assert_check(check_head(rig, &c));
+    assert_found(c.indices, VALUES(1, 2, 0));
+    assert_found(c.labels, VALUES(1, 2, 0));
 }
 
 static void a_long_row_has_one_softmax_whatever_the_tiles(void **state) {
@@ -345,19 +433,21 @@ static void triples_of_a_large_batch_have_no_gaps(void **state) {
 }
 
 #define head_test(function) cmocka_unit_test_setup(function, start_head)
-TEST_GROUP(detect, head_test(apollo_decodes_as_its_formulas_say),
-           head_test(apollo_takes_separate_anchors_and_agrees_with_the_chain),
-           head_test(six_segments_have_separate_tensors),
-           head_test(yolov8_undoes_the_letterbox_and_clips),
-           head_test(a_cap_keeps_exactly_the_best),
-           head_test(a_top_k_caps_each_level_where_all_pass),
-           head_test(a_top_k_finds_fewer_candidates_than_its_cap),
-           head_test(a_short_list_is_capped_as_it_is_counted),
-           head_test(results_fill_an_array_of_structs_and_leave_nothing_stale),
-           head_test(centerpoint_reads_grids_of_any_strides),
-           head_test(every_cell_of_a_plateau_is_a_peak),
-           head_test(only_the_best_of_many_peaks_get_records),
-           head_test(a_long_row_has_one_softmax_whatever_the_tiles),
-           head_test(triples_of_a_large_batch_have_no_gaps),
-           head_test(a_box_whose_exp_overflows_is_dropped),
-           head_test(saturated_logits_tie_and_the_lowest_class_wins))
+TEST_GROUP(
+    detect, head_test(apollo_decodes_as_its_formulas_say),
+    head_test(apollo_takes_separate_anchors_and_agrees_with_the_chain),
+    head_test(six_segments_have_separate_tensors), head_test(yolov8_undoes_the_letterbox_and_clips),
+    head_test(a_cap_keeps_exactly_the_best), head_test(a_top_k_caps_each_level_where_all_pass),
+    head_test(a_top_k_finds_fewer_candidates_than_its_cap),
+    head_test(a_short_list_is_capped_as_it_is_counted),
+    head_test(results_fill_an_array_of_structs_and_leave_nothing_stale),
+    head_test(centerpoint_reads_grids_of_any_strides), head_test(every_cell_of_a_plateau_is_a_peak),
+    head_test(only_the_best_of_many_peaks_get_records),
+    head_test(peaks_are_found_in_runs_down_a_grid_of_any_strides),
+    head_test(a_pool_that_fills_tightens_its_bound), head_test(a_classifier_takes_one_launch),
+    head_test(a_classifier_takes_rows_up_to_and_past_what_a_group_holds),
+    head_test(a_lower_logit_can_tie_for_the_best_class),
+    head_test(a_long_row_has_one_softmax_whatever_the_tiles),
+    head_test(triples_of_a_large_batch_have_no_gaps),
+    head_test(a_box_whose_exp_overflows_is_dropped),
+    head_test(saturated_logits_tie_and_the_lowest_class_wins))

@@ -61,21 +61,20 @@ static topsel_status override_overlaps(const topsel_detect_args *args,
     return TOPSEL_OK;
 }
 
-static topsel_status find_results(topsel_schedule *schedule, topsel_filter_job *filter,
+static topsel_status find_results(topsel_schedule *schedule, topsel_filter_job filter,
                                   topsel_result_job *result) {
-    const topsel_compiled_head *head = filter->head;
-    filter->candidates = (topsel_candidates){.batch = result->batch,
-                                             .capacity = head->params.capacity,
-                                             .item_words = 1,
-                                             .image_keys = head->params.image_keys};
-    add_letterbox(head, filter->tensors, result);
-    TOPSEL_TRY(topsel_start_candidates(schedule, &filter->candidates));
-    TOPSEL_TRY(topsel_schedule_task(schedule, TOPSEL_TASK_FILTER, filter));
-    if (!result->batch)
+    const topsel_compiled_head *head = filter.head;
+    topsel_candidates candidates = {
+        .batch = result->batch, .capacity = head->params.capacity, .item_words = 1};
+    filter.candidates = &candidates;
+    filter.result = result;
+    add_letterbox(head, filter.tensors, result);
+    TOPSEL_TRY(topsel_schedule_task(schedule, TOPSEL_TASK_FILTER, &filter));
+    if (!result->batch || result->written)
         return TOPSEL_OK;
     if (head->shortlists)
-        TOPSEL_TRY(topsel_rank_shortlists(schedule, *filter, result));
-    return topsel_finish_candidates(schedule, &filter->candidates, result);
+        TOPSEL_TRY(topsel_rank_shortlists(schedule, filter, result));
+    return topsel_finish_candidates(schedule, &candidates, result);
 }
 
 static topsel_status schedule_detect(topsel_schedule *schedule, const void *any,
@@ -103,8 +102,9 @@ static topsel_status schedule_detect(topsel_schedule *schedule, const void *any,
     TOPSEL_TRY(bind_tensors(&schedule->access, head, args->tensors, batch));
     TOPSEL_TRY(topsel_schedule_slice(schedule, late.wanted ? result.batch : 0, 4,
                                      &result.buffers[TOPSEL_RESULT_SIZES_OUT]));
-    topsel_filter_job filter = {.head = head, .tensors = args->tensors, .threshold = threshold};
-    TOPSEL_TRY(find_results(schedule, &filter, &result));
+    const topsel_filter_job filter = {
+        .head = head, .tensors = args->tensors, .threshold = threshold};
+    TOPSEL_TRY(find_results(schedule, filter, &result));
     return topsel_write_late_outputs(schedule, head, args->tensors, &result, &late);
 }
 

@@ -41,11 +41,22 @@ static topsel_status bind_inputs(topsel_access *access, const topsel_nms_options
     return TOPSEL_OK;
 }
 
-static topsel_status collect(topsel_schedule *schedule, const topsel_candidates *candidates,
+/* One group for each image needs no launch to clear its counter. A wide one is slow, and is worth
+ * it only where that launch could not overlap the next. */
+static bool collects_alone(const topsel_limits *limits, uint32_t capacity) {
+    const bool overlaps = limits->capabilities & TOPSEL_CAPABILITY_EARLY_START;
+    return capacity <=
+           topsel_group_size(limits, overlaps ? TOPSEL_USUAL_GROUP : TOPSEL_WIDEST_GROUP);
+}
+
+static topsel_status collect(topsel_schedule *schedule, topsel_candidates *candidates,
                              collect_job *job) {
-    const uint32_t group_size = topsel_group_size(schedule->limits, TOPSEL_USUAL_GROUP);
+    const bool lone = collects_alone(schedule->limits, candidates->capacity);
+    const uint32_t group_size =
+        topsel_group_size(schedule->limits, lone ? candidates->capacity : TOPSEL_USUAL_GROUP);
+    TOPSEL_TRY(topsel_start_candidates(schedule, candidates, !lone));
     job->params.capacity = candidates->capacity;
-    job->params.workers = topsel_ceil_div(candidates->capacity, group_size);
+    job->params.workers = lone ? 1 : topsel_ceil_div(candidates->capacity, group_size);
     job->buffers[COUNTERS] = candidates->counters;
     job->buffers[RECORDS] = candidates->records;
     job->buffers[ITEMS] = candidates->items;
@@ -103,7 +114,6 @@ static topsel_status schedule_nms(topsel_schedule *schedule, const void *any, co
                                     .capacity = (uint32_t)boxes.shape[batched],
                                     .item_words =
                                         topsel_type_size(options->score_type) > 4 ? 2 : 1};
-    TOPSEL_TRY(topsel_start_candidates(schedule, &candidates));
     TOPSEL_TRY(collect(schedule, &candidates, &job));
     return topsel_finish_candidates(schedule, &candidates, &result);
 }

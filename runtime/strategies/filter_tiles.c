@@ -1,8 +1,7 @@
 /* A group scans one tile of a segment's scores, and decodes the few that pass. */
+#include "boxes.h"
 #include "head.h"
 #include "tuning.h"
-
-#include <float.h>
 
 enum { LINE_ROWS = 32 }; /* adjacent rows that make a load worth its memory lines */
 
@@ -57,19 +56,25 @@ static double longest_tile(const topsel_compiled_head *head) {
 static topsel_tiling_problem problem(const void *any, const topsel_limits *limits) {
     const topsel_filter_job *job = any;
     const double each_unit =
-        (double)job->candidates.batch * job->head->image_scores / limits->compute_units;
+        (double)job->candidates->batch * job->head->image_scores / limits->compute_units;
     const double share = TOPSEL_MAX(each_unit / TOPSEL_FILTER_GROUPS,
                                     TOPSEL_MIN(each_unit, TOPSEL_FILTER_USUAL_TILE));
     const double most = TOPSEL_MIN(
         TOPSEL_MAX(share * (TOPSEL_FILTER_SHARE_PERCENT / 100.0), TOPSEL_FILTER_LEAST_TILE),
         longest_tile(job->head));
-    return (topsel_tiling_problem){.outer = job->candidates.batch,
+    return (topsel_tiling_problem){.outer = job->candidates->batch,
                                    .axis = job->head->image_scores,
                                    .element_bytes = sizeof(float),
                                    .min_piece = (uint32_t)most,
                                    .max_piece = (uint32_t)most,
                                    .local_bytes = local_bytes,
                                    .job = job->head};
+}
+
+/* At least one more launch follows it. */
+static double cost(const void *job, const topsel_tiling *tiling, const topsel_limits *limits) {
+    (void)job, (void)tiling, (void)limits;
+    return 2.0 * TOPSEL_LAUNCH_COST;
 }
 
 static bool rows_are_adjacent(const topsel_head_table *table, int index) {
@@ -106,26 +111,6 @@ static topsel_score_tiles cut_segment(const topsel_head_table *table, int index,
     return tiles;
 }
 
-/* The host's sigmoid is the device's and never decreases, so a search finds the exact bound. */
-static void set_threshold(topsel_filter_params *params, float threshold, bool inclusive) {
-    params->worst_rank = topsel_worst_rank(threshold, inclusive);
-    params->least_score = TOPSEL_MIN(threshold, FLT_MAX);
-    params->least_raw = -INFINITY;
-    if (params->flags & TOPSEL_HEAD_ROW_BOUNDS)
-        return;
-    uint32_t passing = topsel_score_rank(INFINITY), last = topsel_score_rank(-INFINITY);
-    while (passing < last) {
-        const uint32_t middle = last - (last - passing) / 2;
-        const float raw = topsel_ranked_score(middle);
-        const float score = params->flags & TOPSEL_HEAD_SIGMOID ? topsel_sigmoid(raw) : raw;
-        if (topsel_score_rank(score) <= params->worst_rank)
-            passing = middle;
-        else
-            last = middle - 1;
-    }
-    params->least_raw = topsel_ranked_score(passing);
-}
-
 static topsel_status launch_softmax(topsel_schedule *schedule, const topsel_filter_job *job,
                                     const topsel_head_pack *pack, int index, topsel_buffer sums) {
     const topsel_head_table *table = &job->head->table;
@@ -133,74 +118,111 @@ static topsel_status launch_softmax(topsel_schedule *schedule, const topsel_filt
     const topsel_softmax_params params = {
         (uint32_t)index, job->head->params.image_rows,
         topsel_ceil_div(table->segments[index].rows, group_size / TOPSEL_SOFTMAX_LANES),
-        rows_are_adjacent(table, index)};
+        rows_are_adjacent(table, index),
+        job->head->params.flags & TOPSEL_HEAD_EVERY_CLASS ? -1 : job->head->params.ignore};
     const int tensor = pack->slot_tensors[table->views[index][TOPSEL_VALUE_SCORE].slot];
     const topsel_buffer buffers[] = {
         schedule->plan->table, job->tensors ? job->tensors[tensor] : (topsel_buffer){0}, sums};
     const topsel_launch launch = {.kernel = &topsel_kernel_softmax,
-                                  .groups = (uint64_t)job->candidates.batch * params.workers,
+                                  .groups = (uint64_t)job->candidates->batch * params.workers,
                                   .group_size = group_size,
-                                  .local_bytes = 2 * group_size * sizeof(float),
+                                  .local_bytes = 3 * group_size * sizeof(float),
                                   .starts_early = topsel_starts_early(schedule),
                                   TOPSEL_LAUNCH_ARGUMENTS(params, buffers)};
     return topsel_schedule_launch(schedule, &launch);
 }
 
+static uint32_t await_point(const topsel_filter_job *job, uint32_t first_tile) {
+    const topsel_compiled_head *head = job->head;
+    if (head->params.flags & TOPSEL_HEAD_SOFTMAX)
+        return TOPSEL_AWAITS_TO_BOUND;
+    if (head->pack_count == 1 || job->ranked)
+        return TOPSEL_AWAITS_TO_LIST;
+    return first_tile ? TOPSEL_AWAITS_TO_END : TOPSEL_AWAITS_TO_ADMIT;
+}
+
 static topsel_status launch_pack(topsel_schedule *schedule, const topsel_filter_job *job,
-                                 const topsel_head_pack *pack, topsel_filter_params params,
+                                 const topsel_head_pack *pack, topsel_filter_params *params,
                                  tile_size size, topsel_buffer sums) {
-    params.first_segment = (uint32_t)pack->first_segment;
-    params.slots = (uint32_t)pack->slot_count;
+    params->first_tile += params->image_tiles;
+    params->image_tiles = 0;
+    params->awaits = await_point(job, params->first_tile);
+    params->first_segment = (uint32_t)pack->first_segment;
+    params->slots = (uint32_t)pack->slot_count;
     const uint32_t group_size = topsel_group_size(schedule->limits, TOPSEL_USUAL_GROUP);
     const topsel_score_tiles places = {
         topsel_ceil_div(job->ranked, group_size), job->ranked, 1, group_size, 1, true};
     for (int i = 0; i < pack->segment_count; ++i) {
-        params.tiles[i] = job->ranked ? places
-                                      : cut_segment(&job->head->table, pack->first_segment + i,
-                                                    params.flags & TOPSEL_HEAD_EVERY_CLASS, size);
-        params.image_tiles += params.tiles[i].count;
-        if (params.flags & TOPSEL_HEAD_SOFTMAX)
+        params->tiles[i] = job->ranked ? places
+                                       : cut_segment(&job->head->table, pack->first_segment + i,
+                                                     params->flags & TOPSEL_HEAD_EVERY_CLASS, size);
+        params->image_tiles += params->tiles[i].count;
+        if (params->flags & TOPSEL_HEAD_SOFTMAX)
             TOPSEL_TRY(launch_softmax(schedule, job, pack, pack->first_segment + i, sums));
     }
     topsel_buffer buffers[] = {[0] = schedule->plan->table,
                                [TOPSEL_HEAD_SLOTS] = sums,
-                               job->ranked ? job->sizes : job->candidates.counters,
-                               job->candidates.records,
-                               job->candidates.items,
-                               job->candidates.keys};
+                               job->ranked ? job->sizes : job->candidates->counters,
+                               job->candidates->records,
+                               job->candidates->items,
+                               job->candidates->keys};
     for (int slot = 1; job->tensors && slot < pack->slot_count; ++slot)
         buffers[slot] = job->tensors[pack->slot_tensors[slot]];
     const topsel_launch launch = {.kernel = &topsel_kernel_filter,
-                                  .groups = (uint64_t)job->candidates.batch * params.image_tiles,
+                                  .groups = (uint64_t)job->candidates->batch * params->image_tiles,
                                   .group_size = group_size,
-                                  .local_bytes = params.arena.bytes,
+                                  .local_bytes = params->arena.bytes,
                                   .starts_early = topsel_starts_early(schedule),
-                                  TOPSEL_LAUNCH_ARGUMENTS(params, buffers)};
+                                  TOPSEL_LAUNCH_ARGUMENTS(*params, buffers)};
     return topsel_schedule_launch(schedule, &launch);
+}
+
+/* In strands where a pick is to follow, and otherwise one for each image. */
+static topsel_status start_lists(topsel_schedule *schedule, const topsel_filter_job *job,
+                                 topsel_filter_params *params, tile_size size) {
+    const topsel_compiled_head *head = job->head;
+    uint32_t tiles = 0;
+    for (int i = 0; i < head->segment_count; ++i)
+        tiles += cut_segment(&head->table, i, params->flags & TOPSEL_HEAD_EVERY_CLASS, size).count;
+    params->strands = topsel_tile_strands(head, schedule->limits, tiles);
+    if (params->strands) {
+        params->image_keys = 0;
+        params->pass = TOPSEL_ONLY_PASS;
+    }
+    job->candidates->image_keys = params->image_keys;
+    job->candidates->image_strands = params->image_strands = tiles * params->strands;
+    return topsel_start_candidates(schedule, job->candidates, !params->strands);
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {
     const topsel_filter_job *job = any;
     topsel_filter_params params = job->head->params;
     const tile_size size = size_tiles(job->head, tiling->piece, &params);
-    set_threshold(&params, job->threshold, job->head->inclusive);
+    if (job->threshold != job->head->threshold)
+        topsel_set_threshold(&params, job->threshold, job->head->inclusive);
     params.dense =
         job->threshold == -INFINITY && !params.spans && !(params.flags & TOPSEL_HEAD_PEAK);
     params.streams =
-        (uint64_t)job->candidates.batch * job->head->image_scores > TOPSEL_FILTER_CACHED_SCORES;
+        (uint64_t)job->candidates->batch * job->head->image_scores > TOPSEL_FILTER_CACHED_SCORES;
     if (job->ranked) {
         params.pass = TOPSEL_RECORDS_PASS;
         params.dense = true;
         params.flags &= ~(uint32_t)TOPSEL_HEAD_PEAK;
+    } else {
+        TOPSEL_TRY(start_lists(schedule, job, &params, size));
     }
     topsel_buffer sums = {0};
     if (params.flags & TOPSEL_HEAD_SOFTMAX)
-        TOPSEL_TRY(topsel_schedule_slice(schedule, job->candidates.batch,
+        TOPSEL_TRY(topsel_schedule_slice(schedule, job->candidates->batch,
                                          params.image_rows * sizeof(topsel_softmax_row), &sums));
     for (int i = 0; i < job->head->pack_count; ++i)
-        TOPSEL_TRY(launch_pack(schedule, job, &job->head->packs[i], params, size, sums));
-    return TOPSEL_OK;
+        TOPSEL_TRY(launch_pack(schedule, job, &job->head->packs[i], &params, size, sums));
+    return params.strands ? topsel_pick_results(schedule, job->head, job->candidates, job->result)
+                          : TOPSEL_OK;
 }
 
-const topsel_strategy topsel_filter_tiles = {
-    .name = "filter_tiles", .task = TOPSEL_TASK_FILTER, .problem = problem, .schedule = run};
+const topsel_strategy topsel_filter_tiles = {.name = "filter_tiles",
+                                             .task = TOPSEL_TASK_FILTER,
+                                             .problem = problem,
+                                             .cost = cost,
+                                             .schedule = run};
