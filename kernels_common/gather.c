@@ -7,8 +7,7 @@
 /* A work-item's scraps, as offsets. One that is not `found` gets zeros. */
 typedef struct {
     int64_t source[TOPSEL_GATHER_SCRAPS], target[TOPSEL_GATHER_SCRAPS];
-    uint32_t skipped[TOPSEL_GATHER_SCRAPS]; /* its first bytes that are not this work-item's */
-    bool found[TOPSEL_GATHER_SCRAPS];
+    uint32_t exist, found, overlap; /* a bit for each */
 } topsel_scraps;
 
 #define TOPSEL_EACH_SCRAP(i)                                                                       \
@@ -46,6 +45,7 @@ TOPSEL_FUNC void topsel_find_scraps(const topsel_gather_params *params,
     const uint32_t first_image = (uint32_t)(first_row / params->picks);
     const uint32_t first_pick = (uint32_t)first_row - first_image * params->picks;
     int64_t picked[TOPSEL_GATHER_SCRAPS];
+    scraps->found = scraps->exist = scraps->overlap = 0;
     TOPSEL_EACH_SCRAP (i) {
         const uint32_t own = TOPSEL_LOCAL_ID + i * TOPSEL_GROUP_SIZE, row = own / width;
         const uint32_t image = first_image + (first_pick + row) / params->picks;
@@ -59,10 +59,11 @@ TOPSEL_FUNC void topsel_find_scraps(const topsel_gather_params *params,
         scraps->target[i] = image * table->to.batch + pick * table->to.row;
         const uint32_t overlap =
             topsel_place_in_row(table, scrap, &scraps->source[i], &scraps->target[i]);
-        scraps->skipped[i] = exists ? overlap : ~0U;
+        scraps->exist |= (uint32_t)exists << i;
+        scraps->overlap |= (uint32_t)(overlap > 0) << i;
     }
     TOPSEL_EACH_SCRAP (i) {
-        scraps->found[i] = scraps->skipped[i] != ~0U && (uint64_t)picked[i] < table->rows;
+        scraps->found |= (uint32_t)((uint64_t)picked[i] < table->rows) << i & scraps->exist;
         scraps->source[i] += (uint32_t)picked[i] * table->from.row;
     }
 }
@@ -72,10 +73,10 @@ TOPSEL_FUNC void topsel_find_scraps(const topsel_gather_params *params,
     do {                                                                                           \
         type values[TOPSEL_GATHER_SCRAPS] = {0};                                                   \
         TOPSEL_EACH_SCRAP (i)                                                                      \
-            if (scraps->found[i])                                                                  \
+            if (scraps->found >> i & 1)                                                            \
                 values[i] = *TOPSEL_AS(type, from + scraps->source[i]);                            \
         TOPSEL_EACH_SCRAP (i)                                                                      \
-            if (done >= scraps->skipped[i])                                                        \
+            if (stored >> i & 1)                                                                   \
                 *TOPSEL_AS(type, to + scraps->target[i]) = values[i];                              \
     } while (0)
 
@@ -87,6 +88,7 @@ TOPSEL_FUNC void topsel_move_scraps(const topsel_scraps *scraps, uint32_t depth,
     const uint32_t unit = mixed & (0U - mixed);
     TOPSEL_NO_UNROLL
     for (uint32_t done = 0; done < table->scrap_bytes; done += unit, from += unit, to += unit) {
+        const uint32_t stored = scraps->exist & ~(done < table->overlap ? scraps->overlap : 0);
         if (unit == 16)
             TOPSEL_MOVE_SCRAPS(topsel_wide);
         else if (unit == 8)

@@ -21,7 +21,7 @@ kernel_table = {
   'topk_sample': {'kernels': ['topk_sample_cut', 'topk_sample_cells'],
                   'shapes': [[1, 4], [2, 4], [3, 4]], 'reads': shuffle + serial},
   'topk_sieve': {'kernels': ['topk_sieve'], 'shapes': from_keys_or_lists, 'reads': serial},
-  'sort': {'kernels': ['sort_tiles'], 'shapes': any_width, 'reads': shuffle + serial},
+  'sort': {'kernels': ['sort_tiles', 'sort_short'], 'shapes': any_width, 'reads': shuffle + serial},
   'sort_offsets': {'kernels': ['sort_offsets'], 'reads': shuffle},
   'sort_merge': {'kernels': ['sort_merge', 'sort_cuts'], 'shapes': any_width,
                  'reads': shuffle + serial},

@@ -10,12 +10,8 @@
 #include "collectives.h"
 #include "hand.h"
 
-/* The sizes above which a round, or another, costs less than counting. */
-enum {
-    TOPSEL_COUNTED_ROW = 32 / TOPSEL_ITEM_WORDS,
-    TOPSEL_CROWDED_AT_FIRST = 12,
-    TOPSEL_CROWDED = 24
-};
+/* The sizes above which another round costs less than counting. */
+enum { TOPSEL_CROWDED_AT_FIRST = 12, TOPSEL_CROWDED = 24 };
 
 /* The least and the complement of the greatest, of each half of the items' first words. */
 enum { TOPSEL_LEAST_TOP, TOPSEL_MOST_TOP, TOPSEL_LEAST_LOW, TOPSEL_MOST_LOW, TOPSEL_CROWDED_ROUND };
@@ -274,9 +270,8 @@ TOPSEL_FUNC void topsel_count_hand(const topsel_rank_params *params, const topse
 TOPSEL_FUNC void topsel_find_places(const topsel_rank_params *params, const topsel_seat *seat,
                                     topsel_hand *hand, topsel_dealing *dealing, uint32_t keep,
                                     bool in_order, TOPSEL_LOCAL uint8_t *local_memory) {
-    const bool is_short = TOPSEL_SOLO ? hand->count <= 2 * TOPSEL_COUNTED_ROW
-                                      : !TOPSEL_ONE_PATH && params->piece <= TOPSEL_COUNTED_ROW;
-    if (is_short && !params->offset_count) {
+    if (TOPSEL_SOLO && hand->count <= 2 * topsel_counted_row(TOPSEL_ITEM_WORDS) &&
+        !params->offset_count) {
         topsel_count_hand(params, seat, hand, keep, local_memory);
         return;
     }

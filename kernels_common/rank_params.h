@@ -143,6 +143,11 @@ typedef struct {
     uint32_t surveys; /* this is the first of two launches */
 } topsel_offsets_params;
 
+/* The longest row that a team ranks by counting alone. */
+TOPSEL_FUNC uint32_t topsel_counted_row(uint32_t item_words) {
+    return 32 / item_words;
+}
+
 /* Slots come in fours. */
 TOPSEL_FUNC uint32_t topsel_solo_slots(uint32_t items) {
     return (TOPSEL_MAX(items, 1U) + 3) & ~3U;

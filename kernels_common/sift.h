@@ -44,8 +44,8 @@ TOPSEL_FUNC uint32_t topsel_sift(const topsel_rank_params *params,
     const bool ties_reach = topsel_item_position(bound) >= last;
     /* The keys from this on are the hits if the largest is best, and else all the others. */
     const uint32_t least = (rank ^ flip) + (ties_reach == !flip ? 1U << (32 - 8 * bytes) : 0);
-    if (topsel_are_vectors(params, at, bytes) && params->vectors == TOPSEL_VECTORS &&
-        last < slice->end && rank <= params->last_rank &&
+    if (params->vectors == TOPSEL_VECTORS && last < slice->end &&
+        topsel_are_vectors(params, at, bytes) && rank <= params->last_rank &&
         (ties_reach || topsel_item_position(bound) < held->first) &&
         least - 1 < (uint32_t)(order->cap >> 32)) {
         const uint32_t found = bytes == 4   ? topsel_keys_from(order, at, slice->stride, 4, least)

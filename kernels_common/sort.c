@@ -22,8 +22,7 @@ TOPSEL_KERNEL void topsel_sort_tiles(TOPSEL_RANK_ARGUMENTS) {
         buffers.at[TOPSEL_RANK_ITEMS] = buffers.at[TOPSEL_RANK_SPARE];
     const bool snaps = topsel_are_short_segments(&params, &buffers);
     const uint32_t pitch =
-        snaps ? TOPSEL_MIN(params.piece - topsel_longest_segment(&params, &buffers),
-                           topsel_ceil_div(length, params.workers))
+        snaps ? TOPSEL_MIN(params.piece - topsel_longest_segment(&params, &buffers), params.run)
               : params.piece;
     uint32_t begin = slice.seat.worker * pitch;
     if (idle || begin >= length || (params.short_segment && !snaps))
@@ -36,7 +35,19 @@ TOPSEL_KERNEL void topsel_sort_tiles(TOPSEL_RANK_ARGUMENTS) {
         topsel_deal(&params, &slice.seat, slice.seat.exists ? tile.end - tile.begin : 0, &hand);
         TOPSEL_EACH_IN_HAND (&hand, i)
             hand.place[i] = tile.begin + topsel_hand_index(&hand, i);
-        topsel_sort_hand(&params, &buffers, slice, &hand, tile, TOPSEL_ARENA);
+        topsel_sort_hand(&params, &buffers, slice, &hand, tile, false, TOPSEL_ARENA);
         begin += params.workers * pitch;
     } while (begin < length);
+}
+
+/* A kernel of its own for short, whole rows, which spares the other's registers. */
+TOPSEL_KERNEL void topsel_sort_short(TOPSEL_RANK_ARGUMENTS) {
+    const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
+    const topsel_slice slice = topsel_open_slice(&params, &buffers);
+    const topsel_range row = {0, params.length};
+    topsel_hand hand;
+    topsel_deal(&params, &slice.seat, slice.seat.exists ? row.end : 0, &hand);
+    TOPSEL_EACH_IN_HAND (&hand, i)
+        hand.place[i] = topsel_hand_index(&hand, i);
+    topsel_sort_hand(&params, &buffers, slice, &hand, row, true, TOPSEL_ARENA);
 }

@@ -55,14 +55,15 @@ TOPSEL_FUNC void topsel_start_in_segments(const topsel_rank_params *params,
 }
 
 /* Each team sorts the elements at its hands' places, which belong in `stretch`. The places count
- * samples, if this is a sort of those. Ends in a barrier. */
+ * samples, if this is a sort of those. `counts` is a constant, for short rows with no segments.
+ * Ends in a barrier. */
 TOPSEL_FUNC void topsel_sort_hand(const topsel_rank_params *params,
                                   const topsel_rank_buffers *buffers, topsel_slice slice,
-                                  topsel_hand *hand, topsel_range stretch,
+                                  topsel_hand *hand, topsel_range stretch, bool counts,
                                   TOPSEL_LOCAL uint8_t *local_memory) {
     topsel_dealing dealing;
     topsel_start_in_row(params, &slice.seat, hand, &dealing);
-    if (params->offset_count && hand->count)
+    if (!counts && params->offset_count && hand->count)
         topsel_start_in_segments(params, buffers, &slice.seat, hand, stretch, &dealing);
     TOPSEL_EACH_IN_HAND (hand, i)
         hand->place[i] *= params->spacing;
@@ -70,7 +71,10 @@ TOPSEL_FUNC void topsel_sort_hand(const topsel_rank_params *params,
     topsel_fetch_hand(params, buffers, &slice, hand);
     const uint32_t keep =
         TOPSEL_MIN(stretch.end, params->keep) - TOPSEL_MIN(stretch.begin, params->keep);
-    topsel_find_places(params, &slice.seat, hand, &dealing, keep, true, local_memory);
+    if (counts)
+        topsel_count_hand(params, &slice.seat, hand, keep, local_memory);
+    else
+        topsel_find_places(params, &slice.seat, hand, &dealing, keep, true, local_memory);
     TOPSEL_LOCAL const topsel_item *line = 0;
     if (!params->by_columns)
         line = topsel_line_up(params, &slice.seat, hand, local_memory);

@@ -188,7 +188,7 @@ TOPSEL_FUNC void topsel_merge_bucket(const topsel_rank_params *params,
         topsel_deal(params, &slice->seat, stretch.end - begin, &hand);
         TOPSEL_EACH_IN_HAND (&hand, i)
             hand.place[i] = places[topsel_hand_index(&hand, i)];
-        topsel_sort_hand(params, buffers, *slice, &hand, stretch, local_memory);
+        topsel_sort_hand(params, buffers, *slice, &hand, stretch, false, local_memory);
     } while (more);
 }
 

@@ -46,10 +46,11 @@ enum {
     TOPSEL_SOLO_DIGIT_COST = 48, /* in 14ths of its scan */
 
     TOPSEL_SLOT_COST = 56,
-    TOPSEL_HAND_COST = 90,    /* for each item that is ranked, */
-    TOPSEL_TIE_COST = 18,     /* more if it ties, */
-    TOPSEL_KEPT_COST = 70,    /* and more if it is kept */
-    TOPSEL_WIDE_PERCENT = 70, /* more for each further word */
+    TOPSEL_HAND_COST = 90,         /* for each item that is ranked, */
+    TOPSEL_TIE_COST = 18,          /* more if it ties, */
+    TOPSEL_KEPT_COST = 70,         /* and more if it is kept */
+    TOPSEL_WIDE_PERCENT = 70,      /* more for each further word */
+    TOPSEL_SHORT_ROW_PERCENT = 70, /* of that, in a row that is only counted */
     TOPSEL_TIED_COUNT = 720,
     TOPSEL_HANDS_WAIT_COST = 170000,
     TOPSEL_MERGE_PERCENT = 160, /* of the tiles' cost */

@@ -60,9 +60,11 @@ double topsel_sort_cost(const topsel_rank_job *job, const topsel_limits *limits,
     const double kept = levels.merges ? levels.tile : TOPSEL_MIN(job->params.keep, length);
     const uint32_t chunk = topsel_chunk_rows(
         job, topsel_ceil_div(topsel_most_in_hands(job, limits, 1, &topsel_sort_hands), length));
+    const bool counts = length <= topsel_counted_row(job->item_words) && !job->params.offset_count;
+    const double work =
+        topsel_hands_cost(job, levels.tile, kept) * (counts ? TOPSEL_SHORT_ROW_PERCENT / 100.0 : 1);
     const double level =
-        topsel_launch_cost(limits, tiles, topsel_hands_cost(job, levels.tile, kept),
-                           levels.tile * topsel_read_cost(job, chunk)) +
+        topsel_launch_cost(limits, tiles, work, levels.tile * topsel_read_cost(job, chunk)) +
         TOPSEL_HANDS_WAIT_COST;
     return level +
            levels.merges * (level * (TOPSEL_MERGE_PERCENT / 100.0) + TOPSEL_MERGE_WAIT_COST);

@@ -100,9 +100,7 @@ static topsel_status run(topsel_schedule *schedule, const void *any, const topse
     (void)tiling;
     const topsel_rank_job job = topsel_begin_sort(any);
     topsel_rank_job spare = job;
-    TOPSEL_TRY(
-        topsel_schedule_reserve(schedule, &(topsel_launch){.kernel = &topsel_kernel_sort_tiles,
-                                                           .item_words = job.item_words}));
+    TOPSEL_TRY(topsel_reserve_tiles(schedule, &job));
     TOPSEL_TRY(topsel_spare_rows(schedule, &spare));
     return topsel_sort_by_counting(schedule, job, &spare);
 }

@@ -60,6 +60,13 @@ uint32_t topsel_sort_workers(const topsel_rank_job *job, const topsel_limits *li
     return job->params.counted ? (uint32_t)TOPSEL_MIN(tiles, speculative) : tiles;
 }
 
+topsel_status topsel_reserve_tiles(topsel_schedule *schedule, const topsel_rank_job *job) {
+    topsel_launch launch = {.kernel = &topsel_kernel_sort_tiles, .item_words = job->item_words};
+    TOPSEL_TRY(topsel_schedule_reserve(schedule, &launch));
+    launch.kernel = &topsel_kernel_sort_short;
+    return topsel_schedule_reserve(schedule, &launch);
+}
+
 /* Tiles of whole segments leave room for the longest, and share an idle device out. */
 static uint32_t tile_pitch(const topsel_rank_job *job, const topsel_limits *limits, uint32_t tile) {
     const uint64_t share =
@@ -72,15 +79,19 @@ static uint32_t tile_pitch(const topsel_rank_job *job, const topsel_limits *limi
 
 topsel_status topsel_sort_tiles(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,
                                 uint32_t tile) {
-    job->params.workers = topsel_sort_workers(
-        job, schedule->limits,
-        topsel_ceil_div(job->params.length, tile_pitch(job, schedule->limits, tile)));
+    job->params.run = tile_pitch(job, schedule->limits, tile);
+    job->params.workers = topsel_sort_workers(job, schedule->limits,
+                                              topsel_ceil_div(job->params.length, job->params.run));
     const uint32_t bytes = topsel_seat_hands(job, schedule->limits, job->params.counted ? 0 : chunk,
                                              tile, 1, &topsel_sort_hands);
     job->starts_early = false;
-    TOPSEL_TRY(topsel_rank_launch(schedule, job, &topsel_kernel_sort_tiles, 0, bytes));
+    const topsel_rank_params *params = &job->params;
+    const bool is_short = params->length <= TOPSEL_MIN(tile, topsel_counted_row(job->item_words)) &&
+                          !params->counted && !params->offset_count;
+    TOPSEL_TRY(topsel_reserve_tiles(schedule, job));
+    TOPSEL_TRY(topsel_rank_launch(
+        schedule, job, is_short ? &topsel_kernel_sort_short : &topsel_kernel_sort_tiles, 0, bytes));
     topsel_read_back(job);
-    job->params.run = tile;
     job->params.done_by_tile = job->params.thinning > 1 ? job->params.done_by_tile : tile;
     return TOPSEL_OK;
 }

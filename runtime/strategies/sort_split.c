@@ -155,12 +155,11 @@ static topsel_status sort_rows(topsel_schedule *schedule, topsel_rank_job job,
 static topsel_status reserve_kernels(topsel_schedule *schedule, const topsel_rank_job *job) {
     const topsel_kernel *const kernels[] = {&topsel_kernel_sort_draw,  &topsel_kernel_sort_count,
                                             &topsel_kernel_sort_tally, &topsel_kernel_sort_sum,
-                                            &topsel_kernel_sort_split, &topsel_kernel_sort_buckets,
-                                            &topsel_kernel_sort_tiles};
+                                            &topsel_kernel_sort_split, &topsel_kernel_sort_buckets};
     for (size_t i = 0; i < TOPSEL_COUNT(kernels); ++i)
         TOPSEL_TRY(topsel_schedule_reserve(
             schedule, &(topsel_launch){.kernel = kernels[i], .item_words = job->item_words}));
-    return TOPSEL_OK;
+    return topsel_reserve_tiles(schedule, job);
 }
 
 /* The scratch serves any smaller run. It has samples, three times over and at each depth, and then
