@@ -98,9 +98,10 @@ TOPSEL_FUNC void topsel_load_vectors(topsel_pointer at, uint32_t stride, uint32_
 /* One of those keys, at the top of a word. The bits of another may trail. */
 TOPSEL_FUNC uint32_t topsel_loaded_key(topsel_pointer at, uint32_t bytes,
                                        const topsel_wide *vectors, uint32_t i) {
+    if (TOPSEL_SOLO)
+        return topsel_load_narrow(at + (size_t)i * bytes, bytes) << (32 - 8 * bytes);
     const uint32_t byte = i % TOPSEL_VECTOR * bytes;
-    return TOPSEL_SOLO ? topsel_load_narrow(at + (size_t)i * bytes, bytes) << (32 - 8 * bytes)
-                       : vectors[i / TOPSEL_VECTOR].word[byte / 4] << 8 * (4 - bytes - byte % 4);
+    return vectors[i / TOPSEL_VECTOR].word[byte / 4] << 8 * (4 - bytes - byte % 4);
 }
 
 /* `left` is the places from the first held one to the end of the tile or the row. */

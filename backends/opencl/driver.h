@@ -31,9 +31,8 @@ typedef struct {
     cl_device_info query;
     uint32_t capabilities;
     const char *build_options;
-    bool understates_group_size, caches_itself;
+    bool understates_group_size, caches_itself, solo_needs_no_options;
     const char *driver; /* if set, the driver's version must contain this too */
-    bool solo_needs_no_options;
 } topsel_opencl_quirks;
 
 const topsel_device_list *topsel_opencl_devices(void);
