@@ -1,11 +1,35 @@
 /* The public calls that state a head's sizes, or work them out. */
 #include "head.h"
 
+static bool can_advance(int64_t offset, int64_t steps, int64_t stride) {
+    int64_t reach;
+    return !__builtin_mul_overflow(steps, stride, &reach) &&
+           !__builtin_add_overflow(offset, reach, &reach);
+}
+
+static topsel_status check_movable(const topsel_view *views, int count, int64_t rows,
+                                   int32_t classes) {
+    for (const topsel_view *view = views; view < views + count; ++view)
+        TOPSEL_REQUIRE(can_advance(view->offset, rows, view->row_stride) &&
+                           can_advance(view->offset, classes, view->class_stride),
+                       "a view's offset and strides overflow 64 bits");
+    return TOPSEL_OK;
+}
+
+/* An edit moves views along their rows or classes, before a plan has checked them. */
 static topsel_status check_editable(const topsel_head *head) {
     TOPSEL_REQUIRE_STRUCT(head);
     TOPSEL_TRY(topsel_check_range("segment_count", head->segment_count, 1, TOPSEL_MAX_SEGMENTS));
     TOPSEL_REQUIRE(head->segments[0].views[TOPSEL_FIELD_SCORES].tensor,
                    "the head has no tensors yet");
+    int64_t rows = 0;
+    for (int s = 0; s < head->segment_count; rows += head->segments[s++].rows)
+        TOPSEL_TRY(topsel_check_size("a segment's rows", head->segments[s].rows));
+    for (int s = 0; s < head->segment_count; ++s) {
+        const topsel_segment *segment = &head->segments[s];
+        TOPSEL_TRY(check_movable(segment->views, TOPSEL_FIELD_COUNT, rows, segment->classes));
+        TOPSEL_TRY(check_movable(segment->extras, TOPSEL_MAX_EXTRAS, rows, 0));
+    }
     return TOPSEL_OK;
 }
 

@@ -281,6 +281,24 @@ static void head_plans(void **state) {
 #undef REFUSED
 }
 
+static void head_edits(void **state) {
+    (void)state;
+    topsel_head good;
+    topsel_head_init(&good);
+    assert_ok(topsel_head_preset(&good, "ssd", ssd_tensors, 3));
+#define REFUSED(change, call, words) assert_refused(good, change, call, ARGUMENT, words)
+    const int32_t stride = 1;
+    REFUSED(bad.segments[0].views[TOPSEL_FIELD_X].row_stride = INT64_MAX / 3,
+            topsel_head_set_grids(&bad, 5, 2, &stride, 1), "overflow 64 bits");
+    REFUSED(bad.segments[0].extras[0].row_stride = INT64_MIN,
+            topsel_head_set_grids(&bad, 5, 2, &stride, 1), "overflow 64 bits");
+    REFUSED(bad.segments[0].views[TOPSEL_FIELD_SCORES].offset = INT64_MAX,
+            topsel_head_set_classes(&bad, 1), "overflow 64 bits");
+    REFUSED(bad.segments[0].rows = -1, topsel_head_set_classes(&bad, 1), "rows is -1");
+#undef REFUSED
+    assert_ok(topsel_head_set_grids(&good, 5, 2, &stride, 1));
+}
+
 static void head_runs(void **state) {
     (void)state;
     topsel_head head;
@@ -351,4 +369,5 @@ static void copies(void **state) {
 #define spied_test(function) cmocka_unit_test_setup_teardown(function, start_spy, stop_spy)
 TEST_GROUP(errors, spied_test(topk_plans), spied_test(topk_runs), spied_test(sorts_and_gathers),
            spied_test(nms_plans), spied_test(presets), spied_test(head_plans),
-           spied_test(head_runs), spied_test(sizes_whose_product_overflows), spied_test(copies))
+           spied_test(head_edits), spied_test(head_runs), spied_test(sizes_whose_product_overflows),
+           spied_test(copies))
