@@ -106,7 +106,7 @@ def main() -> None:
         for result in measure(table, case, devices, not arguments.no_peers):
             result.target = result.target or relative_target(result, case, results, devices)
             results.append(result)
-    calls = cases if arguments.python else []
+    calls = [*cases] if arguments.python else []
     calls += [("latency", case) for case in latency.CALLS if "latency" in arguments.tables]
     for device in devices:
         for table, case in calls if device.is_cuda else []:

@@ -79,9 +79,9 @@ class Case(ABC):
     def python_call(self) -> Callable[..., Any]:
         """The same through the package, on a framework's arrays."""
 
+    @abstractmethod
     def smaller(self, rng: np.random.Generator) -> "Case":
         """The same with one size cut by up to a fifth."""
-        raise ValueError(f"{self.name} has no smaller neighbour")
 
     def time(self, device: Device, runs: Runs) -> float:
         return device.time(runs)

@@ -44,7 +44,7 @@ uint32_t topsel_most_in_hands(const topsel_rank_job *job, const topsel_limits *l
     /* In steps of a 32nd, or for a solo hand so finely that no group's is larger. */
     const uint32_t step = topsel_is_solo(limits) ? 1 : topsel_ceil_div(full, 32);
     uint32_t piece = 0;
-    for (uint32_t more = full / 2; more >= step && more; more /= 2)
+    for (uint32_t more = full / 2; more >= step; more /= 2)
         if (topsel_fits(limits, peak_bytes(&trial, limits, chunk, piece + more, hands)))
             piece += more;
     return piece;

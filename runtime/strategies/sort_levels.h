@@ -29,7 +29,7 @@ uint32_t topsel_sort_workers(const topsel_rank_job *job, const topsel_limits *li
 topsel_status topsel_sort_tiles(topsel_schedule *schedule, topsel_rank_job *job, uint32_t chunk,
                                 uint32_t tile);
 
-/* Builds both kernels that that may launch. */
+/* Builds both kernels that topsel_sort_tiles() may launch. */
 topsel_status topsel_reserve_tiles(topsel_schedule *schedule, const topsel_rank_job *job);
 
 /* Bytes for the samples and cuts of any one row that is no longer than the job's. */
