@@ -111,10 +111,17 @@ TOPSEL_FUNC topsel_prefix topsel_scan_among(uint32_t members, topsel_scan_op op,
     topsel_barrier();
     if (id < runs) {
         uint32_t running = 0;
-        for (uint32_t i = id * 33; i < id * 33 + 32; ++i) {
-            const uint32_t next = topsel_combine(op, running, scratch[i]);
-            scratch[i] = running;
-            running = next;
+        TOPSEL_NO_UNROLL
+        for (uint32_t first = id * 33; first < id * 33 + 32; first += 8) {
+            uint32_t values[8];
+            TOPSEL_UNROLL
+            for (uint32_t i = 0; i < 8; ++i)
+                values[i] = scratch[first + i];
+            TOPSEL_UNROLL
+            for (uint32_t i = 0; i < 8; ++i) {
+                scratch[first + i] = running;
+                running = topsel_combine(op, running, values[i]);
+            }
         }
         scratch[id * 33 + 32] = running;
     }

@@ -10,7 +10,7 @@
  * are given a slot that none reaches, so that ranks alone decide. */
 typedef struct {
     uint32_t ranks, slots; /* offsets in local memory */
-    topsel_range splitters, segments;
+    topsel_range splitters;
     bool ragged; /* the tile has several segments */
 } topsel_fence;
 
@@ -32,16 +32,13 @@ TOPSEL_FUNC topsel_fence topsel_build_fence(const topsel_rank_params *params,
     topsel_fence fence = {split->arena.counters,
                           split->arena.counters + (3 * split->bins + TOPSEL_SPARE_POSTS) *
                                                       (uint32_t)sizeof(topsel_rank),
-                          duty->splitters,
-                          {0, 0},
-                          false};
+                          duty->splitters, false};
     if (!split->bin_span)
         return fence;
     if (params->offset_count) {
-        fence.segments = topsel_segments_in(params, buffers, tile);
-        topsel_range places = topsel_segment_of(params, buffers, tile.begin, fence.segments);
+        topsel_range places = topsel_segment_of(params, buffers, tile.begin);
         fence.ragged = places.end < tile.end;
-        places.end = topsel_segment_of(params, buffers, tile.end - 1, fence.segments).end;
+        places.end = topsel_segment_of(params, buffers, tile.end - 1).end;
         fence.splitters = topsel_splitters_in(split, duty->splitters, places);
     }
     TOPSEL_LOCAL topsel_rank *ranks = TOPSEL_AS_LOCAL(topsel_rank, local_memory + fence.ranks);
@@ -77,14 +74,17 @@ TOPSEL_FUNC topsel_fence topsel_build_fence(const topsel_rank_params *params,
     return fence;
 }
 
-/* The first of the fence's posts `among` that an element is not past. It is often the very first.
- */
+enum { TOPSEL_NEAR_POSTS = 3 };
+
+/* The first of the fence's posts `among` that an element is not past. It is often among the very
+ * first, which are tried in turn. */
 TOPSEL_FUNC uint32_t topsel_find_post(const topsel_fence *fence, topsel_range among,
                                       topsel_rank rank, uint32_t slot,
                                       TOPSEL_LOCAL uint8_t *local_memory) {
     TOPSEL_NO_UNROLL
-    for (uint32_t probe = among.begin; among.begin < among.end;
-         probe = (among.begin + among.end) / 2) {
+    for (uint32_t turn = 0; among.begin < among.end; ++turn) {
+        const uint32_t probe =
+            turn < TOPSEL_NEAR_POSTS ? among.begin : (among.begin + among.end) / 2;
         const topsel_rank post = TOPSEL_AS_LOCAL(topsel_rank, local_memory + fence->ranks)[probe];
         if (rank > post ||
             (rank == post && slot >= topsel_local_words(local_memory, fence->slots)[probe]))
@@ -185,8 +185,7 @@ TOPSEL_FUNC void topsel_bin_tile(const topsel_rank_params *params,
     const uint32_t steps = topsel_search_steps(fence.splitters.end - fence.splitters.begin);
     TOPSEL_EACH_SLOT (slot, fence.ragged ? count : 0) {
         topsel_range among = topsel_splitters_in(
-            split, fence.splitters,
-            topsel_segment_of(params, buffers, tile.begin + slot, fence.segments));
+            split, fence.splitters, topsel_segment_of(params, buffers, tile.begin + slot));
         among.begin -= fence.splitters.begin;
         among.end -= fence.splitters.begin;
         const topsel_rank rank = topsel_staged_rank(params, local_memory, slot);

@@ -4,9 +4,9 @@
 #include "gather_params.h"
 #include "memory.h"
 
-/* A work-item's scraps, as offsets. One that is not `found` gets zeros. */
+/* A work-item's scraps. One that is not `found` gets zeros. */
 typedef struct {
-    int64_t source[TOPSEL_GATHER_SCRAPS], target[TOPSEL_GATHER_SCRAPS];
+    topsel_pointer source[TOPSEL_GATHER_SCRAPS], target[TOPSEL_GATHER_SCRAPS];
     uint32_t exist, found, overlap; /* a bit for each */
 } topsel_scraps;
 
@@ -16,7 +16,7 @@ typedef struct {
 
 /* Adds the offsets of a scrap within its row, and returns its overlap with the one before. */
 TOPSEL_FUNC uint32_t topsel_place_in_row(const topsel_gather_table *table, uint64_t scrap,
-                                         int64_t *source, int64_t *target) {
+                                         topsel_pointer *source, topsel_pointer *target) {
     if (table->dims) {
         uint64_t run = scrap / table->run_scraps;
         scrap -= run * table->run_scraps;
@@ -36,7 +36,8 @@ TOPSEL_FUNC uint32_t topsel_place_in_row(const topsel_gather_table *table, uint6
 
 TOPSEL_FUNC void topsel_find_scraps(const topsel_gather_params *params,
                                     const topsel_gather_table *table, uint32_t group,
-                                    topsel_pointer indices, uint32_t depth, topsel_scraps *scraps) {
+                                    topsel_pointer indices, topsel_pointer from, topsel_pointer to,
+                                    uint32_t depth, topsel_scraps *scraps) {
     const uint32_t tile = TOPSEL_GROUP_SIZE * depth;
     const uint32_t band = table->row_groups > 1 ? group / table->row_groups : group;
     const uint32_t width = (uint32_t)TOPSEL_MIN(table->row_scraps, (uint64_t)tile);
@@ -47,16 +48,20 @@ TOPSEL_FUNC void topsel_find_scraps(const topsel_gather_params *params,
     int64_t picked[TOPSEL_GATHER_SCRAPS];
     scraps->found = scraps->exist = scraps->overlap = 0;
     TOPSEL_EACH_SCRAP (i) {
-        const uint32_t own = TOPSEL_LOCAL_ID + i * TOPSEL_GROUP_SIZE, row = own / width;
-        const uint32_t image = first_image + (first_pick + row) / params->picks;
-        const uint32_t pick = (first_pick + row) % params->picks;
+        const uint32_t own = TOPSEL_LOCAL_ID + i * TOPSEL_GROUP_SIZE;
+        const uint32_t row = topsel_multiply_high(2 * own, table->width_inverse);
+        const uint32_t images = params->picks >= tile ? first_pick + row >= params->picks
+                                                      : topsel_multiply_high(2 * (first_pick + row),
+                                                                             params->picks_inverse);
+        const uint32_t image = first_image + images,
+                       pick = first_pick + row - images * params->picks;
         const uint64_t scrap = first_scrap + (own - row * width);
         const bool exists =
             row < table->group_rows && image < params->batch && scrap < table->row_scraps;
         const int64_t at = image * params->index_batch_stride + pick * params->index_pick_stride;
         picked[i] = topsel_load_index(indices + (exists ? at : 0), params->index_bytes);
-        scraps->source[i] = image * table->from.batch;
-        scraps->target[i] = image * table->to.batch + pick * table->to.row;
+        scraps->source[i] = from + image * table->from.batch;
+        scraps->target[i] = to + (image * table->to.batch + pick * table->to.row);
         const uint32_t overlap =
             topsel_place_in_row(table, scrap, &scraps->source[i], &scraps->target[i]);
         scraps->exist |= (uint32_t)exists << i;
@@ -68,37 +73,48 @@ TOPSEL_FUNC void topsel_find_scraps(const topsel_gather_params *params,
     }
 }
 
-/* Starts all the loads before it uses any. */
-#define TOPSEL_MOVE_SCRAPS(type)                                                                   \
-    do {                                                                                           \
-        type values[TOPSEL_GATHER_SCRAPS] = {0};                                                   \
-        TOPSEL_EACH_SCRAP (i)                                                                      \
-            if (scraps->found >> i & 1)                                                            \
-                values[i] = *TOPSEL_AS(type, from + scraps->source[i]);                            \
-        TOPSEL_EACH_SCRAP (i)                                                                      \
-            if (stored >> i & 1)                                                                   \
-                *TOPSEL_AS(type, to + scraps->target[i]) = values[i];                              \
-    } while (0)
+/* `at` is the piece's offset in its scrap. */
+#define TOPSEL_EACH_PIECE(type, units, i, u, at)                                                   \
+    TOPSEL_UNROLL                                                                                  \
+    for (uint32_t u = 0, at = done; (u) < (units); ++(u), (at) += sizeof(type))                    \
+        TOPSEL_EACH_SCRAP (i)
 
-/* As widely as both tensors' addresses allow. */
-TOPSEL_FUNC void topsel_move_scraps(const topsel_scraps *scraps, uint32_t depth,
-                                    const topsel_gather_table *table, topsel_pointer from,
-                                    topsel_pointer to) {
-    const uint32_t mixed = (uint32_t)(size_t)to | (uint32_t)(size_t)from | table->unit;
-    const uint32_t unit = mixed & (0U - mixed);
-    TOPSEL_NO_UNROLL
-    for (uint32_t done = 0; done < table->scrap_bytes; done += unit, from += unit, to += unit) {
-        const uint32_t stored = scraps->exist & ~(done < table->overlap ? scraps->overlap : 0);
-        if (unit == 16)
-            TOPSEL_MOVE_SCRAPS(topsel_wide);
-        else if (unit == 8)
-            TOPSEL_MOVE_SCRAPS(uint64_t);
-        else if (unit == 4)
-            TOPSEL_MOVE_SCRAPS(uint32_t);
-        else if (unit == 2)
-            TOPSEL_MOVE_SCRAPS(uint16_t);
-        else
-            TOPSEL_MOVE_SCRAPS(uint8_t);
+/* Takes `units` of each scrap at a time, and starts all their loads before it uses any. */
+#define TOPSEL_MOVE_SCRAPS(type, units)                                                            \
+    TOPSEL_NO_UNROLL                                                                               \
+    for (uint32_t done = 0; done < table->scrap_bytes; done += (units) * sizeof(type)) {           \
+        type values[TOPSEL_GATHER_SCRAPS][units] = {0};                                            \
+        TOPSEL_EACH_PIECE(type, units, i, u, at)                                                   \
+        if ((scraps->found >> i & 1) && at < table->scrap_bytes)                                   \
+            values[i][u] = TOPSEL_AS(type, scraps->source[i])[u];                                  \
+        TOPSEL_EACH_PIECE(type, units, i, u, at)                                                   \
+        if ((topsel_stored_at(scraps, table, at) >> i & 1))                                        \
+            TOPSEL_AS(type, scraps->target[i])[u] = values[i][u];                                  \
+        TOPSEL_EACH_SCRAP (i) {                                                                    \
+            scraps->source[i] += (units) * sizeof(type);                                           \
+            scraps->target[i] += (units) * sizeof(type);                                           \
+        }                                                                                          \
+    }
+
+/* A bit for each scrap that writes its byte at this offset. */
+TOPSEL_FUNC uint32_t topsel_stored_at(const topsel_scraps *scraps, const topsel_gather_table *table,
+                                      uint32_t at) {
+    return at < table->scrap_bytes ? scraps->exist & ~(at < table->overlap ? scraps->overlap : 0)
+                                   : 0;
+}
+
+TOPSEL_FUNC void topsel_move_scraps(topsel_scraps *scraps, uint32_t depth,
+                                    const topsel_gather_table *table, uint32_t unit) {
+    if (unit == 16) {
+        TOPSEL_MOVE_SCRAPS(topsel_wide, 1)
+    } else if (unit == 8) {
+        TOPSEL_MOVE_SCRAPS(uint64_t, 1)
+    } else if (unit == 4) {
+        TOPSEL_MOVE_SCRAPS(uint32_t, TOPSEL_GATHER_UNITS)
+    } else if (unit == 2) {
+        TOPSEL_MOVE_SCRAPS(uint16_t, TOPSEL_GATHER_UNITS)
+    } else {
+        TOPSEL_MOVE_SCRAPS(uint8_t, TOPSEL_GATHER_UNITS)
     }
 }
 
@@ -108,8 +124,10 @@ TOPSEL_FUNC void topsel_gather_scraps(const topsel_gather_params *params, uint32
                                       topsel_pointer to) {
     topsel_scraps scraps;
     topsel_find_scraps(params, &params->tables[t], TOPSEL_GROUP_ID - params->first_group[t],
-                       indices, depth, &scraps);
-    topsel_move_scraps(&scraps, depth, &params->tables[t], from, to);
+                       indices, from, to, depth, &scraps);
+    /* The widest that both tensors' addresses allow. */
+    const uint32_t mixed = (uint32_t)(size_t)to | (uint32_t)(size_t)from | params->tables[t].unit;
+    topsel_move_scraps(&scraps, depth, &params->tables[t], mixed & (0U - mixed));
 }
 
 TOPSEL_KERNEL void topsel_gather(TOPSEL_PARAMS(topsel_gather_params) params, TOPSEL_BUFFER(indices),

@@ -8,7 +8,8 @@ enum {
     TOPSEL_GATHER_TABLES = 4,
     TOPSEL_GATHER_DIMS = 6,
     TOPSEL_GATHER_WIDEST = 16,
-    TOPSEL_GATHER_SCRAPS = 4
+    TOPSEL_GATHER_SCRAPS = 4,
+    TOPSEL_GATHER_UNITS = 4 /* narrow ones that are moved at once */
 };
 
 /* Byte strides. */
@@ -25,14 +26,20 @@ typedef struct {
     uint32_t unit;                   /* the widest access that the strides allow */
     uint32_t overlap;                /* of a run's last scrap with the one before */
     uint32_t group_rows, row_groups; /* one of them is 1 */
+    uint32_t width_inverse;          /* of the scraps that a group has in each row */
 } topsel_gather_table;
 
 typedef struct {
     int64_t index_batch_stride, index_pick_stride;
-    uint32_t batch, picks, index_bytes;
+    uint32_t batch, picks, picks_inverse, index_bytes;
     uint32_t depth; /* scraps for each work-item: 1, or the most */
     uint32_t first_group[TOPSEL_GATHER_TABLES];
     topsel_gather_table tables[TOPSEL_GATHER_TABLES];
 } topsel_gather_params;
+
+/* Multiplying by this divides any number whose product with the divisor is below 2^31. */
+TOPSEL_FUNC uint32_t topsel_inverse(uint32_t divisor) {
+    return topsel_ceil_div(1U << 31, divisor);
+}
 
 #endif

@@ -10,13 +10,11 @@
 /* Makes the digits of the work-item's words in the line the slot at which their segment starts. */
 TOPSEL_FUNC void topsel_load_segments(const topsel_rank_params *params,
                                       const topsel_rank_buffers *buffers, topsel_range stretch,
-                                      topsel_range numbers, const topsel_words *words,
-                                      TOPSEL_LOCAL uint32_t *line) {
+                                      const topsel_words *words, TOPSEL_LOCAL uint32_t *line) {
     TOPSEL_NO_UNROLL
     for (uint32_t i = 0, at = words->first; i < words->count; ++i, at += 32) {
         const uint32_t slot = TOPSEL_SLOT_OF(line[at]);
-        const uint32_t start =
-            topsel_segment_of(params, buffers, stretch.begin + slot, numbers).begin;
+        const uint32_t start = topsel_segment_of(params, buffers, stretch.begin + slot).begin;
         line[at] = (topsel_clamp_to(stretch, start) - stretch.begin) << TOPSEL_SLOT_BITS | slot;
     }
 }
@@ -27,7 +25,7 @@ enum { TOPSEL_UNEVEN_BITS = 6 };
 /* One try at sorting the line. */
 typedef struct {
     topsel_digits digits;
-    topsel_range stretch, numbers; /* the line's places, and their segments */
+    topsel_range stretch; /* the line's places */
     uint32_t deals, segment_deals;
     bool in_turn;
 } topsel_attempt;
@@ -47,7 +45,7 @@ TOPSEL_FUNC uint32_t topsel_ready_words(const topsel_rank_params *params,
     }
     digits->shift += digits->digit_bits;
     if (left == attempt->segment_deals) {
-        topsel_load_segments(params, buffers, attempt->stretch, attempt->numbers, words, line);
+        topsel_load_segments(params, buffers, attempt->stretch, words, line);
         digits->digit_bits =
             (topsel_ceil_log2(attempt->stretch.end - attempt->stretch.begin) + 1) / 2;
     }
@@ -72,14 +70,10 @@ TOPSEL_FUNC void topsel_sort_line(const topsel_rank_params *params,
     TOPSEL_LOCAL uint32_t *line = topsel_local_words(local_memory, params->how.split.arena.line);
     const uint32_t count = stretch.end - stretch.begin;
     const topsel_digits all = topsel_find_digits(params, count, local_memory);
-    topsel_attempt attempt = {all, stretch, {0, 0}, 0, 0, false};
-    if (params->offset_count && all.bits) {
-        attempt.numbers = topsel_segments_in(params, buffers, stretch);
-        attempt.segment_deals =
-            topsel_segment_of(params, buffers, stretch.begin, attempt.numbers).end < stretch.end
-                ? 2
-                : 0;
-    }
+    topsel_attempt attempt = {all, stretch, 0, 0, false};
+    if (params->offset_count && all.bits &&
+        topsel_segment_of(params, buffers, stretch.begin).end < stretch.end)
+        attempt.segment_deals = 2;
     topsel_words words;
     topsel_share_line(all.bits ? count : 0, &words);
     TOPSEL_EACH_SLOT (slot, all.bits ? 0 : count)

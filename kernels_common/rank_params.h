@@ -80,7 +80,7 @@ typedef struct {
     uint32_t length; /* positions to rank in each row; those past the axis are empty */
     uint32_t keep;   /* only this many of the best are wanted */
     uint32_t key_bytes, length_bytes, tie_bytes, index_bytes, payload_bytes;
-    uint32_t offset_count;
+    uint32_t offset_count, post_shift;
     uint32_t from_items; /* read items from the workspace, not keys from the tensor */
     uint32_t to_items;   /* leave items in the workspace, not results in the outputs */
     uint32_t counted;    /* rows end at their lengths, and nothing is padded */
@@ -141,11 +141,23 @@ typedef struct {
     uint32_t count, bytes, most;
     uint32_t share;   /* of each work-item */
     uint32_t surveys; /* this is the first of two launches */
+    uint32_t post_shift;
 } topsel_offsets_params;
+
+/* After the clamped offsets come the longest segment's length, and then signposts. Each counts the
+ * offsets at or before a multiple of 2^post_shift, and the last counts them all. */
+TOPSEL_FUNC uint32_t topsel_last_signpost(uint32_t offset_count) {
+    return offset_count / 8 + 2;
+}
 
 /* The longest row that a team ranks by counting alone. */
 TOPSEL_FUNC uint32_t topsel_counted_row(uint32_t item_words) {
     return 32 / item_words;
+}
+
+/* Whether a sort of tiles is the one that takes whole segments, rather than one of samples. */
+TOPSEL_FUNC bool topsel_snaps(const topsel_rank_params *params) {
+    return params->short_segment && params->thinning == 1;
 }
 
 /* Slots come in fours. */

@@ -9,15 +9,13 @@ typedef struct {
     uint32_t begin, end;
 } topsel_range;
 
-/* How many offsets are at or before `index`, given that the answer is within `numbers`, ends
- * included. An index of a sample stands for the place that it was taken from. */
-TOPSEL_FUNC uint32_t topsel_segment_number(const topsel_rank_params *params,
-                                           const topsel_rank_buffers *buffers, uint32_t index,
-                                           topsel_range numbers) {
+/* How many offsets are at or before `place`, given that the answer is within `numbers`, ends
+ * included. */
+TOPSEL_FUNC uint32_t topsel_offsets_up_to(TOPSEL_GLOBAL const uint32_t *offsets, uint32_t place,
+                                          topsel_range numbers) {
     while (numbers.begin < numbers.end) {
         const uint32_t middle = numbers.begin + (numbers.end - numbers.begin) / 2;
-        if (TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_OFFSETS])[middle] <=
-            index * params->thinning)
+        if (offsets[middle] <= place)
             numbers.begin = middle + 1;
         else
             numbers.end = middle;
@@ -25,8 +23,15 @@ TOPSEL_FUNC uint32_t topsel_segment_number(const topsel_rank_params *params,
     return numbers.begin;
 }
 
-TOPSEL_FUNC topsel_range topsel_all_segments(const topsel_rank_params *params) {
-    const topsel_range numbers = {0, params->offset_count};
+/* The numbers of the first and last segments that lie near `index`. An index of a sample stands for
+ * the place that it was taken from. */
+TOPSEL_FUNC topsel_range topsel_segments_near(const topsel_rank_params *params,
+                                              const topsel_rank_buffers *buffers, uint32_t index) {
+    const uint32_t before = TOPSEL_MIN(index * params->thinning >> params->post_shift,
+                                       topsel_last_signpost(params->offset_count) - 1);
+    TOPSEL_GLOBAL const uint32_t *post =
+        TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_OFFSETS]) + (params->offset_count + 1 + before);
+    const topsel_range numbers = {post[0], post[1]};
     return numbers;
 }
 
@@ -46,23 +51,13 @@ TOPSEL_FUNC uint32_t topsel_clamp_to(topsel_range range, uint32_t value) {
     return TOPSEL_MIN(TOPSEL_MAX(value, range.begin), range.end);
 }
 
-/* The numbers of the first and last segments of a stretch that is not empty. */
-TOPSEL_FUNC topsel_range topsel_segments_in(const topsel_rank_params *params,
-                                            const topsel_rank_buffers *buffers,
-                                            topsel_range stretch) {
-    const topsel_range all = topsel_all_segments(params);
-    const topsel_range numbers = {topsel_segment_number(params, buffers, stretch.begin, all),
-                                  topsel_segment_number(params, buffers, stretch.end - 1, all)};
-    return numbers;
-}
-
 /* The segment of `index`, which has this number. */
 TOPSEL_FUNC topsel_range topsel_numbered_segment(const topsel_rank_params *params,
                                                  const topsel_rank_buffers *buffers, uint32_t index,
                                                  uint32_t number) {
     TOPSEL_GLOBAL const uint32_t *offsets = TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_OFFSETS]);
     topsel_range segment = {index, index + 1};
-    if (number == 0 || number == params->offset_count)
+    if (number == 0 || number >= params->offset_count)
         return segment;
     segment.begin = offsets[number - 1];
     segment.end = offsets[number];
@@ -74,10 +69,11 @@ TOPSEL_FUNC topsel_range topsel_numbered_segment(const topsel_rank_params *param
 }
 
 TOPSEL_FUNC topsel_range topsel_segment_of(const topsel_rank_params *params,
-                                           const topsel_rank_buffers *buffers, uint32_t index,
-                                           topsel_range numbers) {
-    return topsel_numbered_segment(params, buffers, index,
-                                   topsel_segment_number(params, buffers, index, numbers));
+                                           const topsel_rank_buffers *buffers, uint32_t index) {
+    const uint32_t number = topsel_offsets_up_to(
+        TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_OFFSETS]), index * params->thinning,
+        topsel_segments_near(params, buffers, index));
+    return topsel_numbered_segment(params, buffers, index, number);
 }
 
 /* The part of `within` that is in a segment. If there is none, the end of it that is nearest. */

@@ -5,9 +5,8 @@
 TOPSEL_FUNC topsel_range topsel_snap_to_segments(const topsel_rank_params *params,
                                                  const topsel_rank_buffers *buffers,
                                                  topsel_range tile) {
-    const topsel_range all = topsel_all_segments(params);
-    const topsel_range snapped = {topsel_segment_of(params, buffers, tile.begin, all).begin,
-                                  topsel_segment_of(params, buffers, tile.end, all).begin};
+    const topsel_range snapped = {topsel_segment_of(params, buffers, tile.begin).begin,
+                                  topsel_segment_of(params, buffers, tile.end).begin};
     return snapped;
 }
 
@@ -20,12 +19,13 @@ TOPSEL_KERNEL void topsel_sort_tiles(TOPSEL_RANK_ARGUMENTS) {
     const uint32_t length = topsel_sorted_length(&params, &buffers, &slice.row);
     if (params.counted && params.thinning == 1 && length <= params.piece)
         buffers.at[TOPSEL_RANK_ITEMS] = buffers.at[TOPSEL_RANK_SPARE];
-    const bool snaps = topsel_are_short_segments(&params, &buffers);
+    const bool are_short = topsel_are_short_segments(&params, &buffers);
+    const bool snaps = topsel_snaps(&params);
     const uint32_t pitch =
-        snaps ? TOPSEL_MIN(params.piece - topsel_longest_segment(&params, &buffers), params.run)
-              : params.piece;
+        are_short ? TOPSEL_MIN(params.piece - topsel_longest_segment(&params, &buffers), params.run)
+                  : params.piece;
     uint32_t begin = slice.seat.worker * pitch;
-    if (idle || begin >= length || (params.short_segment && !snaps))
+    if (idle || begin >= length || snaps != are_short)
         return;
     do {
         topsel_range tile = {begin, TOPSEL_MIN(begin + pitch, length)};

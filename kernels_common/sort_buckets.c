@@ -44,8 +44,7 @@ TOPSEL_FUNC void topsel_move_bounds(const topsel_rank_params *params,
         upper.place = topsel_local_words(local_memory, params->how.split.arena.values)[slot];
         upper.segment.begin = 0;
         if (params->offset_count)
-            upper.segment =
-                topsel_segment_of(params, buffers, upper.place, topsel_all_segments(params));
+            upper.segment = topsel_segment_of(params, buffers, upper.place);
     }
     bounds[1] = upper;
 }

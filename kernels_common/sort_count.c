@@ -26,10 +26,28 @@ typedef struct TOPSEL_ALIGNED(16) {
     topsel_item first, second;
 } topsel_two_items;
 
-/* Counts over one of 2^shift shares of the segment, two items at a time. */
+/* For one-word items. The whole of each is loaded, since that is one instruction for both. */
+TOPSEL_FUNC uint32_t topsel_count_ranks_below(TOPSEL_LOCAL const topsel_item *items, uint32_t begin,
+                                              uint32_t end, uint32_t bound) {
+    uint32_t count = 0;
+    TOPSEL_UNROLL_BY_EIGHT
+    for (uint32_t i = begin; i < end; ++i) {
+        topsel_wide two = TOPSEL_AS_LOCAL(const topsel_wide, items)[i];
+        topsel_afresh(two.word[0]);
+        topsel_afresh(two.word[2]);
+        if (two.word[1] < bound)
+            ++count;
+        if (two.word[3] < bound)
+            ++count;
+    }
+    return count;
+}
+
+/* Counts over one of 2^shift shares of the segment, two items at a time. If items lie `in_place`,
+ * at their positions, a share on one side of this one needs only their ranks. */
 TOPSEL_FUNC uint32_t topsel_count_in_share(TOPSEL_LOCAL const topsel_item *items,
                                            topsel_range segment, uint32_t sharer, uint32_t shift,
-                                           topsel_item item) {
+                                           topsel_item item, bool in_place) {
     const topsel_range twos = {(segment.begin + 1) / 2, segment.end / 2};
     const uint32_t share = (twos.end - twos.begin + (1U << shift) - 1) >> shift;
     const uint32_t begin = twos.begin + sharer * share, end = TOPSEL_MIN(begin + share, twos.end);
@@ -38,6 +56,9 @@ TOPSEL_FUNC uint32_t topsel_count_in_share(TOPSEL_LOCAL const topsel_item *items
         count += topsel_item_less(items[segment.begin], item);
     if (sharer == 0 && segment.end % 2)
         count += topsel_item_less(items[segment.end - 1], item);
+    const uint32_t rank = (uint32_t)(item.word[0] >> 32), own = topsel_item_position(item) / 2;
+    if (TOPSEL_ITEM_WORDS == 1 && in_place && rank != ~0U && (own < begin || own >= end))
+        return count + topsel_count_ranks_below(items, begin, end, rank + (own >= end));
     TOPSEL_UNROLL_BY_EIGHT
     for (uint32_t i = begin; i < end; ++i) {
         const topsel_two_items two = TOPSEL_AS_LOCAL(const topsel_two_items, items)[i];
@@ -81,6 +102,8 @@ TOPSEL_KERNEL void topsel_sort_count(TOPSEL_RANK_ARGUMENTS) {
     const uint32_t own = TOPSEL_LOCAL_ID & (params.piece - 1);
     const uint32_t piece_shift = topsel_ceil_log2(params.piece);
     topsel_await_last_launch();
+    if (topsel_are_short_segments(&params, &buffers))
+        return;
     const topsel_slice slice = topsel_open_slice(&params, &buffers);
     const uint32_t position = TOPSEL_MIN(slice.seat.worker * params.piece + own, params.length - 1);
     const bool delivers = slice.seat.worker * params.piece + TOPSEL_LOCAL_ID == position &&
@@ -93,17 +116,16 @@ TOPSEL_KERNEL void topsel_sort_count(TOPSEL_RANK_ARGUMENTS) {
     topsel_read_items(&params, &buffers, &slice, items);
     topsel_range segment = {0, params.length};
     if (params.offset_count)
-        segment = topsel_part_in(
-            segment, topsel_segment_of(&params, &buffers, position, topsel_all_segments(&params)));
+        segment = topsel_part_in(segment, topsel_segment_of(&params, &buffers, position));
     topsel_barrier();
     const uint32_t sharers = 1U << (params.team_shift - piece_shift),
                    sharer = TOPSEL_LOCAL_ID >> piece_shift;
     const topsel_item item = items[position];
     topsel_atomic_add(
         &places[own],
-        params.run
-            ? topsel_count_in_runs(items, segment, params.run, sharer, sharers, item)
-            : topsel_count_in_share(items, segment, sharer, params.team_shift - piece_shift, item));
+        params.run ? topsel_count_in_runs(items, segment, params.run, sharer, sharers, item)
+                   : topsel_count_in_share(items, segment, sharer, params.team_shift - piece_shift,
+                                           item, !slice.listed));
     topsel_barrier();
     const uint32_t place = segment.begin + places[own];
     if (delivers && params.by_columns)
@@ -125,7 +147,7 @@ TOPSEL_KERNEL void topsel_sort_draw(TOPSEL_RANK_ARGUMENTS) {
             ? sample * params.spacing
             : TOPSEL_MIN(topsel_sample_place(params.spacing, 0, sample), params.length - 1);
     topsel_await_last_launch();
-    if (sample < params.keep)
+    if (sample < params.keep && !topsel_are_short_segments(&params, &buffers))
         topsel_move_columns(&params, &buffers, &row, sample, place,
                             topsel_load_key(&params, &buffers, &row, place));
 }

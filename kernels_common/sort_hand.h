@@ -32,19 +32,23 @@ TOPSEL_FUNC void topsel_start_in_segments(const topsel_rank_params *params,
                                           const topsel_rank_buffers *buffers,
                                           const topsel_seat *seat, const topsel_hand *hand,
                                           topsel_range stretch, topsel_dealing *dealing) {
-    const topsel_range numbers = topsel_segments_in(params, buffers, stretch);
     const uint32_t first = TOPSEL_BIN_START(topsel_row_bin(seat, hand)) - stretch.begin;
     /* The whole hand searches in step, so that its loads are in flight together. */
     TOPSEL_GLOBAL const uint32_t *offsets = TOPSEL_AS(uint32_t, buffers->at[TOPSEL_RANK_OFFSETS]);
     TOPSEL_HAND_ARRAY(uint32_t, found);
-    TOPSEL_EACH_IN_HAND (hand, i)
-        found[i] = numbers.begin;
+    uint32_t left = 0;
+    TOPSEL_EACH_IN_HAND (hand, i) {
+        const topsel_range near = topsel_segments_near(params, buffers, hand->place[i]);
+        found[i] = near.begin;
+        left = TOPSEL_MAX(left, near.end - near.begin);
+    }
     TOPSEL_NO_UNROLL
-    for (uint32_t left = numbers.end - numbers.begin; left; left /= 2) {
+    for (; left; left /= 2) {
         const uint32_t step = (left + 1) / 2;
-        TOPSEL_EACH_IN_HAND (hand, i)
-            found[i] +=
-                offsets[found[i] + step - 1] <= hand->place[i] * params->thinning ? step : 0;
+        TOPSEL_EACH_IN_HAND (hand, i) {
+            const uint32_t probe = TOPSEL_MIN(found[i] + step, params->offset_count) - 1;
+            found[i] += offsets[probe] <= hand->place[i] * params->thinning ? step : 0;
+        }
     }
     TOPSEL_EACH_IN_HAND (hand, i) {
         const topsel_range part = topsel_part_in(

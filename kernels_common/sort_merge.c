@@ -24,8 +24,7 @@ TOPSEL_FUNC uint32_t topsel_search(const topsel_rank_params *params,
                                    topsel_range run, topsel_item item, uint32_t place,
                                    uint32_t probes) {
     if (params->offset_count)
-        run = topsel_part_in(
-            run, topsel_segment_of(params, buffers, place, topsel_all_segments(params)));
+        run = topsel_part_in(run, topsel_segment_of(params, buffers, place));
     while (run.begin < run.end) {
         const uint32_t step = (run.end - run.begin) / (probes + 1) + 1;
         topsel_hand hand;

@@ -1,22 +1,39 @@
-/* Clamps each offset to between the largest before it and the axis length, and finds the longest
- * segment. Each group has a stretch of them. If there are several, a first launch finds the largest
- * of each stretch. */
+/* Clamps each offset to between the largest before it and the axis length, finds the longest
+ * segment, and puts up the signposts. Each group has a stretch of the offsets. If there are
+ * several, a first launch finds the largest of each stretch. */
 #include "collectives.h"
-#include "memory.h"
-#include "rank_params.h"
+#include "segments.h"
+
+/* Those from the largest offset before the group's up to its own largest, or for the last group to
+ * the end. Only its own offsets can lie among them. */
+TOPSEL_FUNC void topsel_put_up_signposts(const topsel_offsets_params *params,
+                                         TOPSEL_GLOBAL uint32_t *clamped, topsel_range places) {
+    const uint32_t stretch = TOPSEL_GROUP_SIZE * params->share, shift = params->post_shift;
+    const topsel_range own = {TOPSEL_MIN(TOPSEL_GROUP_ID * stretch, params->count),
+                              TOPSEL_MIN((TOPSEL_GROUP_ID + 1) * stretch, params->count)};
+    const uint32_t end = TOPSEL_GROUP_ID + 1 < TOPSEL_GROUP_COUNT
+                             ? topsel_ceil_div(places.end, 1U << shift)
+                             : topsel_last_signpost(params->count) + 1;
+    TOPSEL_NO_UNROLL
+    for (uint32_t post = topsel_ceil_div(places.begin, 1U << shift) + TOPSEL_LOCAL_ID; post < end;
+         post += TOPSEL_GROUP_SIZE)
+        clamped[params->count + 1 + post] = post > params->most >> shift
+                                                ? params->count
+                                                : topsel_offsets_up_to(clamped, post << shift, own);
+}
 
 TOPSEL_KERNEL void topsel_sort_offsets(TOPSEL_PARAMS(topsel_offsets_params) params,
                                        TOPSEL_BUFFER(raw), TOPSEL_BUFFER(clamped),
                                        TOPSEL_ARENA_ARGUMENT) {
     TOPSEL_GLOBAL uint32_t *clamped = TOPSEL_AS(uint32_t, TOPSEL_AT(clamped)),
-                           *longest = clamped + params.count, *largest = longest + 1;
+                           *longest = clamped + params.count,
+                           *largest = longest + topsel_last_signpost(params.count) + 2;
     const uint32_t first = TOPSEL_MIN(
         (TOPSEL_GROUP_ID * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID) * params.share, params.count);
     const uint32_t end = TOPSEL_MIN(first + params.share, params.count);
     const bool earlier = !params.surveys && TOPSEL_LOCAL_ID < TOPSEL_GROUP_ID;
     if (first == 0 && (params.surveys || TOPSEL_GROUP_COUNT == 1))
         *longest = 0;
-    topsel_barrier_global();
     uint32_t running = 0;
     for (uint32_t i = first; i < end; ++i) {
         const uint32_t offset =
@@ -26,8 +43,7 @@ TOPSEL_KERNEL void topsel_sort_offsets(TOPSEL_PARAMS(topsel_offsets_params) para
     TOPSEL_LOCAL uint32_t *scratch = TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA);
     const uint32_t before =
         topsel_group_scan(TOPSEL_SCAN_MAX, earlier ? largest[TOPSEL_LOCAL_ID] : 0, scratch).total;
-    const topsel_prefix prefix =
-        topsel_scan_among(TOPSEL_GROUP_SIZE, TOPSEL_SCAN_MAX, running, scratch);
+    const topsel_prefix prefix = topsel_group_scan(TOPSEL_SCAN_MAX, running, scratch);
     if (params.surveys && TOPSEL_LOCAL_ID == 0)
         largest[TOPSEL_GROUP_ID] = prefix.total;
     uint32_t last = TOPSEL_MAX(before, prefix.before), length = 0;
@@ -36,6 +52,11 @@ TOPSEL_KERNEL void topsel_sort_offsets(TOPSEL_PARAMS(topsel_offsets_params) para
         length = TOPSEL_MAX(length, i ? offset - last : 0);
         clamped[i] = last = offset;
     }
-    if (length)
+    topsel_barrier_global();
+    const topsel_range places = {before, TOPSEL_MAX(before, prefix.total)};
+    if (!params.surveys)
+        topsel_put_up_signposts(&params, clamped, places);
+    length = topsel_scan_among(TOPSEL_GROUP_SIZE, TOPSEL_SCAN_MAX, length, scratch).total;
+    if (length && TOPSEL_LOCAL_ID == 0)
         topsel_atomic_max(longest, length);
 }

@@ -32,6 +32,27 @@ TOPSEL_FUNC void topsel_insert_all(const topsel_rank_params *params,
     }
 }
 
+/* The same for 32-bit keys of which few have a rank up to `most`, and no other is wanted. */
+TOPSEL_FUNC void topsel_insert_few(const topsel_rank_params *params, topsel_pointer keys,
+                                   uint32_t length, uint32_t most, topsel_item *best) {
+    const int64_t step = params->walk[TOPSEL_RANK_KEYS].step;
+#define TOPSEL_RANK_AT(place)                                                                      \
+    topsel_rank32(*TOPSEL_AS(uint32_t, keys + (place)*step), params->order)
+    TOPSEL_NO_UNROLL
+    for (uint32_t first = 0; first < length; first += TOPSEL_LANE_BATCH) {
+        uint32_t hits = 0;
+        TOPSEL_UNROLL
+        for (uint32_t i = 0; i < TOPSEL_LANE_BATCH; ++i)
+            hits |= (uint32_t)(TOPSEL_RANK_AT(TOPSEL_MIN(first + i, length - 1)) <= most) << i;
+        TOPSEL_NO_UNROLL
+        for (; hits; hits &= hits - 1) {
+            const uint32_t place = first + topsel_popcount(~hits & (hits - 1));
+            if (place < length)
+                topsel_insert(best, topsel_make_item(0, TOPSEL_RANK_AT(place), place));
+        }
+    }
+}
+
 /* A rank whose low bits are replaced by its position is inserted by minima and maxima alone. */
 TOPSEL_FUNC void topsel_insert_packed(uint32_t *best, uint32_t slots, uint32_t packed) {
     TOPSEL_UNROLL
@@ -39,6 +60,19 @@ TOPSEL_FUNC void topsel_insert_packed(uint32_t *best, uint32_t slots, uint32_t p
         if (i < slots)
             best[i] = TOPSEL_MIN(best[i], TOPSEL_MAX(best[i - 1], packed));
     best[0] = TOPSEL_MIN(best[0], packed);
+}
+
+/* Two at once take fewer steps on a device with a minimum of three, and no more on others. */
+TOPSEL_FUNC void topsel_insert_two(uint32_t *best, uint32_t slots, uint32_t one, uint32_t other) {
+    const uint32_t low = TOPSEL_MIN(one, other), high = TOPSEL_MAX(one, other);
+    TOPSEL_UNROLL
+    for (int i = TOPSEL_ITEMS; i >= 0; --i) {
+        const uint32_t after_one = i > 0 ? TOPSEL_MAX(best[TOPSEL_MAX(i - 1, 0)], low) : low;
+        const uint32_t after_two = i > 1 ? TOPSEL_MAX(best[TOPSEL_MAX(i - 2, 0)], high) : high;
+        const uint32_t entrant = i > 0 ? TOPSEL_MIN(after_one, after_two) : low;
+        if (i < (int)slots)
+            best[i] = TOPSEL_MIN(best[i], entrant);
+    }
 }
 
 TOPSEL_FUNC void topsel_scan_packed(const topsel_rank_params *params, topsel_pointer at,
@@ -54,7 +88,9 @@ TOPSEL_FUNC void topsel_scan_packed(const topsel_rank_params *params, topsel_poi
         TOPSEL_UNROLL
         for (uint32_t i = 0; i < TOPSEL_LANE_BATCH; ++i) {
             const uint32_t rank = topsel_rank32(keys[i] << (32 - 8 * bytes), params->order);
-            topsel_insert_packed(best, slots, (rank & ~low_bits) + (position + i));
+            keys[i] = (rank & ~low_bits) + (position + i);
+            if (i % 2)
+                topsel_insert_two(best, slots, keys[i - 1], keys[i]);
         }
     }
     TOPSEL_UNROLL_BY_EIGHT
@@ -86,8 +122,10 @@ TOPSEL_FUNC bool topsel_try_packed(const topsel_rank_params *params,
     else
         topsel_scan_packed(params, keys, length, 1, 0, TOPSEL_ITEMS, packed);
     if (!lossless && length > TOPSEL_ITEMS &&
-        (packed[TOPSEL_ITEMS - 1] ^ packed[TOPSEL_ITEMS]) <= low_bits)
-        return false;
+        (packed[TOPSEL_ITEMS - 1] ^ packed[TOPSEL_ITEMS]) <= low_bits) {
+        topsel_insert_few(params, keys, length, packed[TOPSEL_ITEMS] | low_bits, best);
+        return true;
+    }
 
     uint32_t bits[TOPSEL_ITEMS];
     TOPSEL_UNROLL

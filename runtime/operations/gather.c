@@ -37,7 +37,7 @@ static topsel_gather_table describe_rows(const topsel_form *form, const topsel_o
     mixed |= run_bytes;
     table.unit = (uint32_t)(mixed & (0 - mixed));
     table.scrap_bytes =
-        table.unit < 4
+        table.unit <= 4
             ? (uint32_t)TOPSEL_MIN(run_bytes, (uint64_t)table.unit * TOPSEL_GATHER_NARROW_UNITS)
             : table.unit;
     table.run_scraps = topsel_ceil_div64(run_bytes, table.scrap_bytes);

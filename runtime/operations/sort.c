@@ -59,15 +59,18 @@ static topsel_status clamp_offsets(topsel_schedule *schedule, topsel_rank_job *j
     const uint32_t groups = count <= TOPSEL_OFFSETS_LONE_SHARE * group_size
                                 ? 1
                                 : TOPSEL_MIN(topsel_ceil_div(count, group_size), group_size);
+    const uint32_t last_post = topsel_last_signpost(count);
+    job->params.post_shift = topsel_ceil_log2(job->params.axis / last_post + 1);
     topsel_offsets_params params = {offsets->strides[0],
                                     count,
                                     form->element_bytes,
                                     job->params.axis,
                                     topsel_ceil_div(count, groups * group_size),
-                                    true};
+                                    true,
+                                    job->params.post_shift};
     TOPSEL_TRY(topsel_schedule_slice(
-        schedule, (uint64_t)count + 1 + TOPSEL_MIN(count, schedule->limits->max_group), 4,
-        &job->buffers[TOPSEL_RANK_OFFSETS]));
+        schedule, (uint64_t)count + last_post + 2 + TOPSEL_MIN(count, schedule->limits->max_group),
+        4, &job->buffers[TOPSEL_RANK_OFFSETS]));
     job->params.offset_count = count;
     const topsel_buffer buffers[] = {offsets->buffer, job->buffers[TOPSEL_RANK_OFFSETS]};
     const topsel_launch launch = {.kernel = &topsel_kernel_sort_offsets,

@@ -16,6 +16,7 @@ static uint64_t share_out(topsel_gather_table *table, uint64_t rows, uint32_t ti
     const uint64_t row_groups = topsel_ceil_div64(table->row_scraps, tile);
     table->group_rows = (uint32_t)TOPSEL_MAX(tile / table->row_scraps, 1U);
     table->row_groups = (uint32_t)row_groups;
+    table->width_inverse = topsel_inverse((uint32_t)TOPSEL_MIN(table->row_scraps, tile));
     return topsel_ceil_div64(rows, table->group_rows) * row_groups;
 }
 
@@ -31,6 +32,7 @@ static topsel_status run(topsel_schedule *schedule, const void *any, const topse
         topsel_gather_params params = job->params;
         topsel_buffer buffers[1 + 2 * TOPSEL_GATHER_TABLES] = {job->indices};
         uint64_t groups = 0;
+        params.picks_inverse = topsel_inverse(TOPSEL_MAX(params.picks, 1U));
         params.depth = idle ? 1 : TOPSEL_GATHER_SCRAPS;
         for (int i = 0; i < TOPSEL_GATHER_TABLES; ++i) {
             params.first_group[i] = (uint32_t)groups;

@@ -72,7 +72,7 @@ static uint32_t tile_pitch(const topsel_rank_job *job, const topsel_limits *limi
     const uint64_t share =
         topsel_ceil_div64(job->params.rows * job->params.length, limits->compute_units);
     const uint32_t usual = tile - tile / TOPSEL_SEGMENTS_SPARE;
-    return job->params.short_segment
+    return topsel_snaps(&job->params)
                ? (uint32_t)TOPSEL_MIN(TOPSEL_MAX(share, (uint64_t)TOPSEL_SORT_MIN_TILE), usual)
                : tile;
 }

@@ -48,7 +48,7 @@ static topsel_status find_splitters(topsel_schedule *schedule, topsel_rank_job *
     topsel_rank_params *told = &samples_job.params;
     told->keep = params->sample_pitch;
     told->payload_bytes = told->index_bytes = sizeof(uint32_t);
-    told->tangled = told->short_segment = 0;
+    told->tangled = false;
     samples_job.in_place = false;
     topsel_rank_job sorted = samples_job, spare = samples_job;
     TOPSEL_TRY(topsel_spare_columns(schedule, scratch, &sorted));
@@ -110,12 +110,14 @@ static topsel_status split_parts(topsel_schedule *schedule, topsel_rank_job *job
 }
 
 /* Only the device knows whether every segment is short. If so this does the whole job, and the
- * launches after it find nothing to do. */
+ * launches after it find nothing to do. An idle device takes the longest tiles, and has a group for
+ * each even if a long segment leaves them close together. */
 static topsel_status sort_short_segments(topsel_schedule *schedule, topsel_rank_job *job) {
-    const uint32_t tile =
-        TOPSEL_MIN(topsel_most_in_hands(job, schedule->limits, 1, &topsel_sort_hands),
-                   (uint32_t)TOPSEL_SEGMENTS_TILE);
-    job->params.short_segment = tile / 2;
+    const uint32_t most = topsel_most_in_hands(job, schedule->limits, 1, &topsel_sort_hands);
+    const uint32_t usual = TOPSEL_MIN(most, (uint32_t)TOPSEL_SEGMENTS_TILE);
+    const uint32_t share = topsel_unit_share(job, schedule->limits);
+    const uint32_t tile = share < usual ? most : usual;
+    job->params.short_segment = tile - TOPSEL_MIN(share, tile / 2);
     topsel_rank_job tiles = *job;
     return topsel_sort_tiles(schedule, &tiles, 0, tile);
 }
