@@ -195,6 +195,29 @@ static void nms_plans(void **state) {
 #undef REFUSED
 }
 
+static void nms_runs(void **state) {
+    (void)state;
+    topsel_nms_options options;
+    topsel_nms_options_init(&options);
+    options.boxes = (topsel_tensor){TOPSEL_F32, 2, {10, 4}, NULL};
+    options.switches = rig->switches;
+    const topsel_nms_args good = {sizeof good, .boxes = scrap(), .scores = scrap(),
+                                  .indices = scrap(), .kept_scores = scrap()};
+    topsel_buffer workspace;
+    assert_ok(topsel_nms_plan(rig->context, &options, &rig->plan));
+    assert_check(rig_upload(rig, &workspace));
+#define REFUSED(change, words)                                                                     \
+    assert_refused(good, change, topsel_nms_run(rig->plan, &bad, workspace, NULL), ARGUMENT, words)
+    REFUSED(bad.kept_scores.buffer.size = 39, "kept_scores has 39 bytes, but needs 40");
+    REFUSED(bad.kept_scores = bad.scores, "scores overlaps kept_scores");
+    REFUSED(bad.indices = (topsel_data){0}, "indices is NULL");
+    REFUSED(bad.labels = scrap(), "scope is TOPSEL_SCOPE_ALL");
+    REFUSED(bad.batch = &(int64_t){1}, "no batch axis");
+    REFUSED(bad.n = &(int64_t){11}, "n is 11");
+    REFUSED(bad.overlap = &(float){2}, "threshold is 2");
+#undef REFUSED
+}
+
 static const topsel_head_tensor ssd_tensors[] = {
     {"scores", .tensor = {TOPSEL_F32, 3, {2, 10, 3}, NULL}},
     {"boxes", .tensor = {TOPSEL_F32, 3, {2, 10, 4}, NULL}},
@@ -368,6 +391,6 @@ static void copies(void **state) {
 
 #define spied_test(function) cmocka_unit_test_setup_teardown(function, start_spy, stop_spy)
 TEST_GROUP(errors, spied_test(topk_plans), spied_test(topk_runs), spied_test(sorts_and_gathers),
-           spied_test(nms_plans), spied_test(presets), spied_test(head_plans),
+           spied_test(nms_plans), spied_test(nms_runs), spied_test(presets), spied_test(head_plans),
            spied_test(head_edits), spied_test(head_runs), spied_test(sizes_whose_product_overflows),
            spied_test(copies))

@@ -17,6 +17,21 @@ typedef struct {
     topsel_buffer buffers[COLLECT_BUFFERS];
 } collect_job;
 
+static topsel_status bind_outputs(topsel_access *access, const topsel_nms_args *args, bool batched,
+                                  topsel_result_job *job) {
+    TOPSEL_TRY(topsel_bind_result(access, job, TOPSEL_RESULT_INDICES, batched, args->indices, 0));
+    TOPSEL_TRY(topsel_bind_result(access, job, TOPSEL_RESULT_COUNT, batched, args->count,
+                                  TOPSEL_OPTIONAL));
+    TOPSEL_TRY(topsel_bind_result(access, job, TOPSEL_RESULT_PASSED, batched, args->passed,
+                                  TOPSEL_OPTIONAL));
+    /* By its own name, since "scores" is an input here. */
+    const int64_t shape[] = {job->batch, job->params.max_out};
+    const topsel_form scores = topsel_dense_form(sizeof(float), 1 + batched, shape + !batched);
+    return topsel_bind_cells(access, "kept_scores", &scores, batched, args->kept_scores,
+                             TOPSEL_WRITE | TOPSEL_OPTIONAL, &job->buffers[TOPSEL_RESULT_SCORES],
+                             &job->params.strides[TOPSEL_RESULT_SCORES]);
+}
+
 static topsel_status bind_inputs(topsel_access *access, const topsel_nms_options *options,
                                  const topsel_nms_args *args, const topsel_form *boxes,
                                  collect_job *job) {
@@ -91,14 +106,7 @@ static topsel_status schedule_nms(topsel_schedule *schedule, const void *any, co
         .batch = batched ? (uint32_t)boxes.shape[0] : 1,
         .most_pass = true};
     TOPSEL_TRY(topsel_override_overlap(args->overlap, &result.selection.stages[0]));
-    TOPSEL_TRY(
-        topsel_bind_result(access, &result, TOPSEL_RESULT_INDICES, batched, args->indices, 0));
-    TOPSEL_TRY(topsel_bind_result(access, &result, TOPSEL_RESULT_COUNT, batched, args->count,
-                                  TOPSEL_OPTIONAL));
-    TOPSEL_TRY(topsel_bind_result(access, &result, TOPSEL_RESULT_PASSED, batched, args->passed,
-                                  TOPSEL_OPTIONAL));
-    TOPSEL_TRY(topsel_bind_result(access, &result, TOPSEL_RESULT_SCORES, batched, args->kept_scores,
-                                  TOPSEL_OPTIONAL));
+    TOPSEL_TRY(bind_outputs(access, args, batched, &result));
     collect_job job = {
         .params = {.boxes = {.format = topsel_type_format(options->boxes.type), .width = width},
                    .order = topsel_type_order(options->score_type, true),
