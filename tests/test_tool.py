@@ -108,12 +108,22 @@ def test_a_plan_is_for_the_default_device():
         ("plan sort 10 --local-memory 1K", "local_memory is 1024"),
         ("plan ssd scores=10x3", '"boxes"'),
         ("plan ssd 10x3", "NAME=SHAPE"),
+        ("plan yolox output=8400x6 --max-out 9 --width 640", "--width and --height go together"),
     ],
 )
 def test_mistakes_are_named(words, message):
     result = topsel(*words.split(), status=2)
     assert message in result.stderr
     assert not result.stdout
+
+
+@pytest.mark.parametrize("words", ["presets ssd", "presets ssd --json", "--version"])
+def test_output_that_cannot_be_written_is_a_failure(words):
+    with open("/dev/full", "w") as full:
+        result = subprocess.run(
+            [BUILD / "tools/topsel", *words.split()], stdout=full, stderr=subprocess.PIPE, text=True
+        )
+    assert result.returncode == 1 and "could not be written" in result.stderr
 
 
 def test_selftest_passes_and_shows_progress_only_on_a_terminal():

@@ -59,16 +59,19 @@ int64_t parse_number(const char *name, const char *text, int64_t least, int64_t 
     return value;
 }
 
+static _Noreturn void fail_to_write(void) {
+    fputs("topsel: the output could not be written\n", stderr);
+    exit(EXIT_FAILURE);
+}
+
 void finish_json(json_t *value) {
     if (json_wanted &&
-        (json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9)) || puts("") < 0)) {
-        fputs("topsel: the JSON could not be written\n", stderr);
-        exit(EXIT_FAILURE);
-    }
+        (json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9)) || puts("") < 0))
+        fail_to_write();
     json_decref(value);
 }
 
-int main(int argc, char **argv) {
+static int run_command(int argc, char **argv) {
     static const struct {
         const char *name, *summary;
         int (*run)(int argc, char **argv);
@@ -90,4 +93,11 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < count; ++i)
         printf("  %-10s%s\n", commands[i].name, commands[i].summary);
     return argc > 1 ? EXIT_SUCCESS : EXIT_USAGE;
+}
+
+int main(int argc, char **argv) {
+    const int code = run_command(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        fail_to_write();
+    return code;
 }

@@ -153,10 +153,12 @@ static topsel_status plan_preset(topsel_context *context, const char *preset, re
             usage_error("\"%s\" is not NAME=SHAPE", name);
         tensors[i] = (topsel_head_tensor){name, .tensor = parse_tensor(shape)};
     }
+    if (wanted->unused[WIDTH] != wanted->unused[HEIGHT])
+        usage_error("--width and --height go together");
     topsel_head head;
     topsel_head_init(&head);
     require(topsel_head_preset(&head, preset, tensors, wanted->operand_count));
-    if (wanted->unused[WIDTH] && wanted->unused[HEIGHT])
+    if (wanted->unused[WIDTH])
         require(topsel_head_set_grids(&head, (int32_t)take(wanted, WIDTH, 0),
                                       (int32_t)take(wanted, HEIGHT, 0),
                                       (const int32_t[]){8, 16, 32}, 3));
