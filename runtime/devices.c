@@ -15,8 +15,12 @@ static const topsel_device_record *record_at(size_t index) {
     return NULL;
 }
 
+/* A device that is left out of the list is no failure of the caller's. */
 const topsel_device *topsel_device_at(size_t index) {
+    char last_error[TOPSEL_MESSAGE_BYTES];
+    snprintf(last_error, sizeof last_error, "%s", topsel_last_error());
     const topsel_device_record *record = record_at(index);
+    topsel_set_error("%s", last_error);
     return record ? &record->info : NULL;
 }
 

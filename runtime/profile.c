@@ -33,17 +33,22 @@ static void drop_oldest_timer(const topsel_context *context) {
                                         profile->records[profile->settled++ % CAPACITY].timer);
 }
 
-/* Says whether the oldest unsettled launch had finished. */
-static bool settle(const topsel_context *context, bool wait) {
+/* Says whether the oldest unsettled launch had finished, and if so copies its time. */
+static bool settle(const topsel_context *context, bool wait, topsel_launch_time *time) {
     record *oldest = &context->profile->records[context->profile->settled % CAPACITY];
     if (oldest->timer.end && !context->device.backend->read_timer(context->session, oldest->timer,
                                                                   wait, &oldest->time.microseconds))
         return false;
     drop_oldest_timer(context);
-    char line[96];
-    snprintf(line, sizeof line, "time %s: %.1f us", oldest->time.kernel, oldest->time.microseconds);
-    topsel_log(context, TOPSEL_LOG_TIMES, line);
+    *time = oldest->time;
     return true;
+}
+
+/* Never under the lock, since the callback may call topsel. */
+static void log_time(const topsel_context *context, const topsel_launch_time *time) {
+    char line[96];
+    snprintf(line, sizeof line, "time %s: %.1f us", time->kernel, time->microseconds);
+    topsel_log(context, TOPSEL_LOG_TIMES, line);
 }
 
 topsel_status topsel_profile_launch(const topsel_context *context, const topsel_queue *queue,
@@ -69,11 +74,28 @@ topsel_status topsel_profile_launch(const topsel_context *context, const topsel_
 /* Another thread that holds the lock does the work instead. */
 void topsel_profile_poll(const topsel_context *context) {
     topsel_profile *profile = context->profile;
-    if (!profile || pthread_mutex_trylock(&profile->lock) != 0)
-        return;
-    while (profile->settled < profile->launched && settle(context, false))
-        continue;
+    while (profile && pthread_mutex_trylock(&profile->lock) == 0) {
+        topsel_launch_time time;
+        const bool finished = profile->settled < profile->launched && settle(context, false, &time);
+        pthread_mutex_unlock(&profile->lock);
+        if (!finished)
+            return;
+        log_time(context, &time);
+    }
+}
+
+/* Takes the oldest launch not yet read, and says whether there was one. */
+static bool read_oldest(const topsel_context *context, topsel_launch_time *time) {
+    topsel_profile *profile = context->profile;
+    pthread_mutex_lock(&profile->lock);
+    const bool found = profile->read < profile->launched;
+    const bool unlogged = found && profile->read == profile->settled && settle(context, true, time);
+    if (found)
+        *time = profile->records[profile->read++ % CAPACITY].time;
     pthread_mutex_unlock(&profile->lock);
+    if (unlogged)
+        log_time(context, time);
+    return found;
 }
 
 topsel_status topsel_profile_read(topsel_context *context, topsel_launch_time *times,
@@ -81,15 +103,11 @@ topsel_status topsel_profile_read(topsel_context *context, topsel_launch_time *t
     TOPSEL_REQUIRE_POINTER(context);
     TOPSEL_REQUIRE_POINTER(times);
     TOPSEL_REQUIRE_POINTER(count);
-    topsel_profile *profile = context->profile;
+    const topsel_profile *profile = context->profile;
     TOPSEL_REQUIRE(profile && profile->readable, "the context was made without the profile option");
-    pthread_mutex_lock(&profile->lock);
-    for (*count = 0; *count < capacity && profile->read < profile->launched; ++*count) {
-        if (profile->read == profile->settled)
-            settle(context, true);
-        times[*count] = profile->records[profile->read++ % CAPACITY].time;
-    }
-    pthread_mutex_unlock(&profile->lock);
+    *count = 0;
+    while (*count < capacity && read_oldest(context, &times[*count]))
+        ++*count;
     return TOPSEL_OK;
 }
 

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static _Thread_local char last_error[1024];
+static _Thread_local char last_error[TOPSEL_MESSAGE_BYTES];
 
 const char *topsel_last_error(void) {
     return last_error;

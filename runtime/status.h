@@ -9,6 +9,8 @@
 // NOLINTNEXTLINE(bugprone-sizeof-expression): the elements may be pointers
 #define TOPSEL_COUNT(array) (sizeof(array) / sizeof *(array))
 
+enum { TOPSEL_MESSAGE_BYTES = 1024 };
+
 void topsel_set_error(const char *format, ...) TOPSEL_PRINTF(1);
 
 /* Sets this thread's message, and has the value `status`. */

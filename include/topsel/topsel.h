@@ -41,7 +41,7 @@ typedef enum topsel_status {
     TOPSEL_ERROR_LOST         /* a fault has ended the context; after any other, it still works */
 } topsel_status;
 
-/* The message of this thread's latest failure, valid until its next one. */
+/* The message of this thread's latest failure, valid until its next call that returns a status. */
 TOPSEL_API const char *topsel_last_error(void);
 
 /* The library's version, as "major.minor.patch". */
@@ -90,7 +90,8 @@ typedef enum topsel_log_level {
     TOPSEL_LOG_TIMES /* also each launch's device time, during a later call; no level ever waits */
 } topsel_log_level;
 
-/* Called on the thread that made the topsel call. `message` has no final newline. */
+/* Called on the thread that made the topsel call, and may call topsel itself. `message` has no
+ * final newline. */
 typedef void (*topsel_log_callback)(void *user, topsel_log_level level, const char *message);
 
 typedef struct topsel_context_options {

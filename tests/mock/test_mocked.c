@@ -176,17 +176,28 @@ static void a_run_allocates_nothing_and_never_waits(void **state) {
     }
 }
 
-static void wait_in_the_log(void *user, topsel_log_level level, const char *message) {
+static void call_from_the_log(void *user, topsel_log_level level, const char *message) {
+    topsel_launch_time time;
+    size_t count;
     if (level == TOPSEL_LOG_LAUNCHES)
         assert_int_equal(topsel_wait(rig->context, NULL), TOPSEL_OK);
+    if (level == TOPSEL_LOG_TIMES) {
+        assert_int_equal(topsel_profile_read(rig->context, &time, 1, &count), TOPSEL_OK);
+        *(size_t *)user += count;
+    }
 }
 
 static void a_log_callback_may_call_topsel(void **state) {
     WITH_EACH_DRIVER {
-        const topsel_context_options options = {
-            .log_level = TOPSEL_LOG_LAUNCHES, .log = wait_in_the_log, .profile = true};
+        size_t read_in_the_log = 0;
+        const topsel_context_options options = {.log_level = TOPSEL_LOG_TIMES,
+                                                .log = call_from_the_log,
+                                                .log_user = &read_in_the_log,
+                                                .profile = true};
         assert_ok(open_context(options, false));
         assert_int_equal(attempt(&(trial){.name = "yolov8"}), TOPSEL_OK);
+        /* The case itself reads the first. */
+        assert_int_equal(read_in_the_log + 1, mock.launches);
         close_and_assert_tidy();
     }
 }
@@ -306,6 +317,17 @@ static void the_device_list_survives_every_fault(void **state) {
     }
 }
 
+static int keeps_the_last_error(void) {
+    topsel_context_create(NULL, NULL);
+    for (size_t i = 0; topsel_device_at(i); ++i)
+        continue;
+    return strcmp(topsel_last_error(), "context is NULL") == 0;
+}
+
+static void listing_unfit_devices_keeps_the_last_error(void **state) {
+    assert_true(in_child(keeps_the_last_error));
+}
+
 static int blames_the_driver(void) {
     mock.absent = "cuLaunchKernelEx";
     const topsel_device_list *list = topsel_cuda_backend.list();
@@ -322,6 +344,7 @@ int main(void) {
     unsetenv("TOPSEL_OPENCL_LIBRARY");
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_device_list_survives_every_fault),
+        cmocka_unit_test(listing_unfit_devices_keeps_the_last_error),
         cmocka_unit_test(a_cuda_driver_that_lacks_a_function_is_called_old),
         cmocka_unit_test(an_unfit_opencl_device_is_left_out_with_its_reason),
         cmocka_unit_test(a_buffer_that_lacks_resources_is_out_of_memory),
