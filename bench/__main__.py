@@ -47,6 +47,10 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if unknown := set(arguments.tables) - set(names):
         parser.error(f"there is no table {', '.join(sorted(unknown))}")
+    # The native code has one stream for each back end.
+    devices = set(arguments.device or [])
+    if len({device.partition(":")[0] for device in devices}) < len(devices):
+        parser.error("a run takes at most one CUDA device and one OpenCL device")
     arguments.tables = arguments.tables or list("ABCDE")
     return arguments
 

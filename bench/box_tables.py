@@ -161,11 +161,10 @@ def worst_cases() -> Iterator[Case]:
 
 
 def fresh_detection(rng: np.random.Generator, most: int) -> Case:
-    passing = round(float(scenes.log_uniform(rng, 20, 5000, ())))
+    passing = scenes.any_size(rng, 20, 5000)
     objects = int(rng.integers(1, passing // 5))
     if rng.random() < 0.5:
-        batch = scenes.log_uniform(rng, 1, max(most // (8400 * 84), 1), ())
-        return Yolo(round(float(batch)), passing, objects)
+        return Yolo(scenes.any_size(rng, 1, most // (8400 * 84)), passing, objects)
     width, height = rng.integers(8, max(int((most / 114) ** 0.5), 9), 2)
     return Pillars(int(width), int(height), 1 + passing // 27)
 
@@ -173,6 +172,6 @@ def fresh_detection(rng: np.random.Generator, most: int) -> Case:
 def fresh_preset(rng: np.random.Generator, most: int) -> Case:
     preset = str(rng.choice(list(SCENES)))
     elements = sum(tensor.size for tensor in SCENES[preset](rng).values())
-    batch = scenes.log_uniform(rng, 1, min(max(most // elements, 1), 16), ())
+    batch = scenes.any_size(rng, 1, min(most // elements, 16))
     dtype = str(rng.choice(["float32", "float16", "bfloat16"]))
-    return Preset(preset, batch=round(float(batch)), dtype=dtype)
+    return Preset(preset, batch=batch, dtype=dtype)

@@ -58,10 +58,7 @@ def draw_chart(results: list[Result], device_name: str) -> None:
     bars = [
         (r.case, r.best_peer[1] / r.time, r.best_peer[0].split()[0])
         for r in reversed(results)
-        if r.table in tuple("ABCDE")
-        and r.device.startswith("cuda")
-        and r.best_peer
-        and "unsorted" not in r.case
+        if r.table in tuple("ABCDE") and r.best_peer and "unsorted" not in r.case
     ]
     chart = Figure(figsize=(8, 0.2 * len(bars) + 1), layout="constrained")
     axes = chart.subplots()
@@ -94,8 +91,10 @@ def main() -> None:
             flags=re.DOTALL,
         )
     page.write_text(text)
-    if {result.table for result in results} >= set("ABCDE"):
-        draw_chart(results, reports[0]["devices"]["cuda:0"])
+    on_cuda = [result for result in results if result.device.startswith("cuda")]
+    if {result.table for result in on_cuda} >= set("ABCDE"):
+        names = {device: name for report in reports for device, name in report["devices"].items()}
+        draw_chart(on_cuda, names[on_cuda[0].device])
 
 
 if __name__ == "__main__":

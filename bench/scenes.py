@@ -12,6 +12,11 @@ def log_uniform(rng: Rng, least: float, most: float, shape: tuple[int, ...]) -> 
     return least * (most / least) ** rng.random(shape)
 
 
+def any_size(rng: Rng, least: int, most: int) -> int:
+    """Every magnitude is as likely. `least` wins if the two disagree."""
+    return round(float(log_uniform(rng, least, max(least, most), ())))
+
+
 def image_boxes(
     rng: Rng, n: int, objects: int, classes: int, extent: float
 ) -> tuple[Any, Any, Any]:

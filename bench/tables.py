@@ -3,7 +3,7 @@ or near the memory floor where that is higher."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from math import exp, log, prod
+from math import prod
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from .boxes import Nms, Pillars, RotatedIou, Yolo
 from .case import Case
 from .keys import DTYPES, PATTERNS
 from .ranking import Gather, TopK
+from .scenes import any_size
 from .sorting import Sort
 
 # rows, n, k, dtype, then the targets for sorted and for unsorted results
@@ -126,22 +127,18 @@ def on_a_cpu() -> Iterator[Case]:
     yield from (Nms(40000, 600, by_class) for by_class in (False, True))
 
 
-def log_uniform(rng: np.random.Generator, least: int, most: int) -> int:
-    return round(exp(rng.uniform(log(least), log(max(least, most)))))
-
-
 def fresh_shape(rng: np.random.Generator, most: int) -> tuple[int, int]:
-    rows = 1 if rng.random() < 0.2 else log_uniform(rng, 1, min(10**6, most // 4))
-    return rows, log_uniform(rng, max(3, 4096 // rows), most // rows) | 1
+    rows = 1 if rng.random() < 0.2 else any_size(rng, 1, min(10**6, most // 4))
+    return rows, any_size(rng, max(3, 4096 // rows), most // rows) | 1
 
 
 def fresh_topk(rng: np.random.Generator, most: int) -> Case:
     rows, n = fresh_shape(rng, most)
     dtype = str(rng.choice(DTYPES)) if rng.random() < 0.7 else "float32"
     pattern = str(rng.choice(PATTERNS)) if dtype == "float32" and rng.random() < 0.3 else "normal"
-    inner = log_uniform(rng, 2, rows) if rng.random() < 0.25 and rows > 1 else 0
+    inner = any_size(rng, 2, rows) if rng.random() < 0.25 and rows > 1 else 0
     shape, axis = ((rows // inner, n, inner), 1) if inner else ((rows, n), -1)
-    return TopK(shape, log_uniform(rng, 1, min(n, 2**17)), axis, dtype, pattern, rng.random() < 0.7)
+    return TopK(shape, any_size(rng, 1, min(n, 2**17)), axis, dtype, pattern, rng.random() < 0.7)
 
 
 def fresh_sort(rng: np.random.Generator, most: int) -> Case:
@@ -153,21 +150,21 @@ def fresh_sort(rng: np.random.Generator, most: int) -> Case:
 
 
 def fresh_nms(rng: np.random.Generator, most: int) -> Case:
-    n = log_uniform(rng, 50, min(30000, most // 100))
-    objects, kind = log_uniform(rng, 1, n // 5), rng.random()
+    n = any_size(rng, 50, min(30000, most // 100))
+    objects, kind = any_size(rng, 1, n // 5), rng.random()
     return Nms(n, objects, by_class=kind < 0.4, rotated=kind > 0.8)
 
 
 def fresh_gather(rng: np.random.Generator, most: int) -> Case:
-    row_bytes = log_uniform(rng, 1, 1024) * int(rng.choice([1, 4]))
-    batch = log_uniform(rng, 1, min(256, most // row_bytes // 4))
-    rows = log_uniform(rng, 4, most // row_bytes // batch)
-    return Gather(batch, rows, log_uniform(rng, rows // 100 + 1, rows), row_bytes)
+    row_bytes = any_size(rng, 1, 1024) * int(rng.choice([1, 4]))
+    batch = any_size(rng, 1, min(256, most // row_bytes // 4))
+    rows = any_size(rng, 4, most // row_bytes // batch)
+    return Gather(batch, rows, any_size(rng, rows // 100 + 1, rows), row_bytes)
 
 
 def fresh_iou(rng: np.random.Generator, most: int) -> Case:
-    n = log_uniform(rng, 10, int(most**0.5))
-    return RotatedIou(n, log_uniform(rng, 1, n))
+    n = any_size(rng, 10, int(most**0.5))
+    return RotatedIou(n, any_size(rng, 1, n))
 
 
 TABLES: dict[str, Callable[[], Iterator[Case]]] = {

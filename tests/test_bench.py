@@ -3,12 +3,14 @@
 import json
 import subprocess
 import sys
+from dataclasses import asdict
 
 import numpy as np
 import pytest
 import topsel
 
 from bench import report
+from bench.__main__ import parse_arguments
 from bench.box_tables import Preset
 from bench.case import Result
 from bench.preset_scenes import SCENES
@@ -36,6 +38,26 @@ def test_fresh_cases_and_a_detection_are_checked_and_timed(tmp_path, monkeypatch
     monkeypatch.setattr("sys.argv", ["report", str(tmp_path / "results.json")])
     report.main()
     assert f"| {rungs[3].case} |" in page.read_text() and "old" not in page.read_text()
+
+
+@pytest.mark.parametrize("device", ["opencl:0", "cuda:1"])
+def test_only_a_cuda_device_gets_a_chart(device, tmp_path, monkeypatch):
+    rows = [Result(table, table, device, 2, 1, {"torch": 6}, None, 1, 0, []) for table in "ABCDE"]
+    path = tmp_path / "results.json"
+    path.write_text(json.dumps({"devices": {device: "Acme"}, "results": list(map(asdict, rows))}))
+    (tmp_path / "performance.md").write_text("")
+    monkeypatch.setattr(report, "DOCS", tmp_path)
+    monkeypatch.setattr("sys.argv", ["report", str(path)])
+    report.main()
+    charts = [chart.read_text() for chart in tmp_path.glob("*.svg")]
+    assert ["Acme" in chart for chart in charts] == [True] * device.startswith("cuda")
+
+
+def test_two_devices_of_one_back_end_are_refused(monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", ["bench", "--device", "opencl:0", "--device", "opencl:1"])
+    with pytest.raises(SystemExit):
+        parse_arguments()
+    assert "one CUDA device and one OpenCL device" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
