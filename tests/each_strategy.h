@@ -13,6 +13,15 @@ static inline bool force_next(const char *prefix, size_t *index) {
     return name;
 }
 
+/* Takes a check's result. False if the forced strategy declined the case; any other failure fails
+ * the test. */
+static inline bool was_taken(bool right) {
+    if (strstr(rig->failure, "switches.strategy is"))
+        return false;
+    assert_check(right);
+    return true;
+}
+
 #define WITH_EACH_STRATEGY(prefix) for (size_t forced = 0; force_next(prefix, &forced);)
 #define WITH_EACH_NMS WITH_EACH_STRATEGY("nms_")
 

@@ -52,13 +52,20 @@ static void in_the_lengths_and_indices_of_top_k(void **state) {
 /* The first garbage that is large ends the segments, so few offsets reach the most paths. */
 static void in_the_offsets_of_a_sort(void **state) {
     (void)state;
-    for (int round = 0; round < 12; ++round) {
-        const topsel_type type = start_case(round);
-        sort_case c = {.keys = rig_new(rig, "keys", TOPSEL_F32, RIG_SHAPE(length()))};
-        topsel_sort_options_init(&c.options);
-        c.offsets = garbage("offsets", type, RIG_SHAPE(round < 10 ? 1 + round : length()));
-        assert_check(check_sort(rig, &c));
+    enum { ROUNDS = 12 };
+    int taken = 0;
+    WITH_EACH_STRATEGY("sort_") {
+        for (int round = 0; round < ROUNDS; ++round) {
+            const topsel_type type = start_case(round);
+            /* Some strategies take only short rows. */
+            const int64_t n = round % 4 < 2 ? length() : 300;
+            sort_case c = {.keys = rig_new(rig, "keys", TOPSEL_F32, RIG_SHAPE(n))};
+            topsel_sort_options_init(&c.options);
+            c.offsets = garbage("offsets", type, RIG_SHAPE(round < 8 ? 1 + round : n));
+            taken += was_taken(check_sort(rig, &c));
+        }
     }
+    assert_true(taken > ROUNDS);
 }
 
 static void in_the_indices_of_a_gather(void **state) {

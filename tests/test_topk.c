@@ -1,5 +1,5 @@
 #include "context.h"
-#include "suite.h"
+#include "each_strategy.h"
 
 static topk_case topk_of(rig_array *input, int64_t k, bool largest) {
     topk_case c = {.input = input};
@@ -12,16 +12,16 @@ static topk_case topk_of(rig_array *input, int64_t k, bool largest) {
 /* Under each strategy that takes this k. */
 static void assert_topk(topsel_type type, int64_t n, const double *keys, bool largest, int64_t k,
                         const double *indices) {
-    static const char *const strategies[] = {"topk_radix",  "topk_sort",  "topk_lanes",
-                                             "topk_cells",  "topk_sieve", "topk_digits",
-                                             "topk_funnel", "topk_best"};
-    for (int i = 0; i < COUNT(strategies) - (k > 1); ++i) {
+    int takers = 0;
+    WITH_EACH_STRATEGY("topk_") {
         rig_start(rig, 0);
-        rig->switches.strategy = strategies[i];
         topk_case c = topk_of(array_of("keys", type, 0, n, keys), k, largest);
-        assert_check(check_topk(rig, &c));
+        if (!was_taken(check_topk(rig, &c)))
+            continue;
+        ++takers;
         assert_found(c.indices, k, indices);
     }
+    assert_true(takers >= 7 + (k == 1));
 }
 
 static void nan_is_largest_and_infinity_is_not_padding(void **state) {
@@ -75,30 +75,15 @@ static void short_rows_and_negative_input_indices_give_padding(void **state) {
     assert_found(c.values, VALUES(5, 5, -128, -128, 1, -128, -128, -128));
 }
 
-/* Forces the `index`-th top-k strategy, and says whether there is one. */
-static bool force_strategy(size_t index) {
-    rig->switches.strategy = topsel_strategy_at(index);
-    return strncmp(rig->switches.strategy, "topk_", 5) == 0;
-}
-
-/* False if the forced strategy does not take this k. */
-static bool is_checked(topk_case *c) {
-    const bool right = check_topk(rig, c);
-    if (strstr(rig->failure, "switches.strategy is"))
-        return false;
-    assert_check(right);
-    return true;
-}
-
 /* Rows of start + i * step, whose best k are the last ones. */
 static void assert_ramp(int64_t rows, int64_t n, int64_t k, double start, double step) {
     int takers = 0;
-    for (size_t strategy = 0; force_strategy(strategy); ++strategy) {
+    WITH_EACH_STRATEGY("topk_") {
         rig_start(rig, 0);
         topk_case c = topk_of(rig_new(rig, "keys", TOPSEL_F32, RIG_SHAPE(rows, n)), k, true);
         for (int64_t i = 0; i < rows * n; ++i)
             rig_set(c.input, i, start + (double)(i % n) * step);
-        if (!is_checked(&c))
+        if (!was_taken(check_topk(rig, &c)))
             continue;
         ++takers;
         for (int64_t i = 0; i < rows * k; ++i)
@@ -127,7 +112,7 @@ static bool runs_twice(void) {
         rig_set(c.input, i, i % N);
     for (int row = 0; row < ROWS; ++row)
         rig_set(c.lengths, row, row % 2 ? N : K);
-    if (!is_checked(&c))
+    if (!was_taken(check_topk(rig, &c)))
         return false;
     const topsel_topk_args again = {sizeof again, .input = c.input->data,
                                     .lengths = c.lengths->data, .indices = c.indices->data};
@@ -143,8 +128,9 @@ static void nothing_is_left_over_from_a_row_or_a_run(void **state) {
     (void)state;
     skip_if_small();
     int takers = 0;
-    for (size_t strategy = 0; force_strategy(strategy); ++strategy)
+    WITH_EACH_STRATEGY("topk_") {
         takers += runs_twice();
+    }
     assert_in_range(takers, 6, 7); /* topk_best takes it only on a serial device */
 }
 
