@@ -1,5 +1,5 @@
-backend_sources = files('cuda/probe.c', 'imagined.c', 'opencl/backend.c', 'opencl/build.c',
-                        'opencl/cache.c', 'opencl/driver.c')
+backend_sources = files('cuda/probe.c', 'imagined.c', 'loader.c', 'opencl/backend.c',
+                        'opencl/build.c', 'opencl/cache.c', 'opencl/driver.c')
 backend_args = []
 if nvcc.found()
   backend_sources += files('cuda/backend.c', 'cuda/driver.c')

@@ -4,6 +4,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+typedef struct {
+    const char *prefix; /* of the strategies that it exercises */
+    bool (*check)(test_rig *rig, int64_t size);
+    int64_t usual_size;
+} random_check;
+
 static const random_check table[] = {{"topk_", check_random_topk, 60000},
                                      {"sort_", check_random_sort, 60000},
                                      {"gather_", check_random_gather, 10000},
@@ -33,7 +39,7 @@ bool check_strategy(test_rig *rig, const char *strategy, uint64_t seed, int coun
     bool found = false, good = true;
     rig->switches.strategy = strategy;
     for (size_t i = 0; good && i < sizeof table / sizeof *table; ++i) {
-        if (strncmp(strategy, table[i].task, strlen(table[i].task)) != 0)
+        if (strncmp(strategy, table[i].prefix, strlen(table[i].prefix)) != 0)
             continue;
         /* A strategy's later rows get fewer cases. */
         good = run_cases(rig, &table[i], seed, found ? (count + 2) / 3 : count, shrink);

@@ -83,13 +83,7 @@ typedef struct {
 void draw_stage(test_rig *rig, topsel_stage *stage, bool turned, int64_t groups, bool small,
                 stage_tables *tables);
 
-/* The case table. Each draws a case of up to about `size` elements from the rig's seed. */
-typedef struct {
-    const char *task; /* the prefix of the strategies that it exercises */
-    bool (*check)(test_rig *rig, int64_t size);
-    int64_t usual_size;
-} random_check;
-
+/* Each draws a case of up to about `size` elements from the rig's seed, and checks it. */
 bool check_random_topk(test_rig *rig, int64_t size);
 bool check_random_sort(test_rig *rig, int64_t size);
 bool check_random_gather(test_rig *rig, int64_t size);

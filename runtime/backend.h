@@ -127,13 +127,4 @@ topsel_status topsel_context_adopt(const topsel_device_record *device, void *ses
 /* The back end of topsel_context_imagine(). */
 extern const topsel_backend topsel_imagined_backend;
 
-/* Opens a vendor's library, and stores the address of each named function in `table`, in order. */
-bool topsel_load_library(const char *path, const char *const *names, size_t count, void *table);
-
-/* These turn a list of a vendor's functions into that table's members, and into its names. */
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a declarator
-#define TOPSEL_FUNCTION_POINTER(name) __typeof__(name) *name;
-#define TOPSEL_FUNCTION_NAME(name) TOPSEL_QUOTE(name),
-#define TOPSEL_QUOTE(text) #text
-
 #endif

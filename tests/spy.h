@@ -1,4 +1,4 @@
-/* Watches the top-k and sort launches of a context. */
+/* Watches a context's launches, and keeps the parameters of top-k's and the sort's. */
 #ifndef TOPSEL_SPY_H
 #define TOPSEL_SPY_H
 

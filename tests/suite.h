@@ -71,7 +71,7 @@ void assert_found(const rig_array *array, int64_t count, const double *values);
 
 // clang-format off
 #define TEST_GROUPS(f)                                                                             \
-        f(planner) f(bounds) f(footprint) f(maths) f(overlap) f(cache) f(collectives) f(strategies)    \
+    f(planner) f(bounds) f(footprint) f(maths) f(overlap) f(cache) f(collectives) f(strategies)    \
     f(topk) f(sort) f(overflow) f(nms) f(detect) f(recorded) f(errors) f(runtime) f(profile)       \
     f(cuda) f(opencl) f(digest) f(garbage) f(threads) f(soak)
 // clang-format on

@@ -2,7 +2,7 @@
 #include "fixed_cases.h"
 #include "suite.h"
 
-#include "backend.h"
+#include "loader.h"
 
 #ifdef TOPSEL_HAS_CUDA_RUNTIME
 #include <cuda_runtime_api.h>

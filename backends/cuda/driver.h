@@ -2,6 +2,7 @@
 #ifndef TOPSEL_CUDA_DRIVER_H
 #define TOPSEL_CUDA_DRIVER_H
 
+#include "../loader.h"
 #include "backend.h"
 
 #include <cuda.h>

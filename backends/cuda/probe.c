@@ -1,6 +1,7 @@
 #include "probe.h"
 
-#include "backend.h"
+#include "../loader.h"
+#include "status.h"
 
 bool topsel_cuda_sees_gpu(void) {
     static const char *const names[] = {"cuInit", "cuDeviceGetCount"};

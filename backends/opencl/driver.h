@@ -2,6 +2,7 @@
 #ifndef TOPSEL_OPENCL_DRIVER_H
 #define TOPSEL_OPENCL_DRIVER_H
 
+#include "../loader.h"
 #include "backend.h"
 
 #include <topsel/topsel_opencl.h>

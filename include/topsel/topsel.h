@@ -292,8 +292,7 @@ TOPSEL_API topsel_status topsel_topk_run(const topsel_plan *plan, const topsel_t
 typedef struct topsel_gather_options {
     size_t struct_size;
     topsel_tensor indices; /* [batch, picks], I32 or I64; one out of range gives zeros */
-    /* Each [batch, rows, ...], of any type. A batch of 1, or a batch stride of 0, shares a table.
-     */
+    /* Each [batch, rows, ...], of any type. A batch of 1 or a batch stride of 0 shares a table. */
     const topsel_tensor *tables;
     int table_count;
     topsel_switches switches;

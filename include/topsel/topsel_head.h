@@ -153,8 +153,7 @@ typedef struct topsel_head {
 
     float threshold; /* a score passes above this; the default, -infinity, passes all */
     bool inclusive;  /* ... or equal to it */
-    /* Optional, and replaces `threshold`: [distance_bins, table_labels], or one row without bins.
-     */
+    /* Optional, in place of `threshold`: [distance_bins, table_labels], or one row if no bins. */
     const float *threshold_table;
     /* Optional, [distance_bins], rising. A box is in the first bin whose limit is above its
      * centre's distance from the origin in x and y, and is dropped if there is none. */
@@ -167,8 +166,8 @@ typedef struct topsel_head {
     const float *min_side; /* [1]: for dx and dy */
     int32_t yaw_norm_labels;
 
-    int64_t
-        pre_nms_max; /* only this many of the best of each group go on; default TOPSEL_UNLIMITED */
+    /* Only this many of the best of each group go on; default TOPSEL_UNLIMITED. */
+    int64_t pre_nms_max;
     topsel_scope pre_nms_scope;             /* TOPSEL_SCOPE_MAP uses the `class_map` of stages[0] */
     topsel_stage stages[TOPSEL_MAX_STAGES]; /* the second takes what the first keeps */
     int stage_count;                        /* default 0 */
@@ -192,8 +191,7 @@ typedef struct topsel_preset_tensor {
     const char *name;
     const char *shape; /* such as "[batch, N, 7]"; the batch axis may be left out, or be 1 */
     bool optional;
-    bool per_segment; /* levels or tasks are named `name`_0, `name`_1, ...; a lone one needs no
-                         number */
+    bool per_segment; /* levels or tasks are `name`_0, `name`_1, ...; a lone one may be `name` */
 } topsel_preset_tensor;
 
 /* The tensors that a preset takes. Returns NULL past the last, or if there is no such preset. */
@@ -235,8 +233,7 @@ typedef struct topsel_detect_args {
     /* [batch, max_out, channels]: copied from each result's row, in their tensor's own type. */
     topsel_data extras[TOPSEL_MAX_EXTRAS];
     /* For TOPSEL_LAYOUT_TRIPLES. [batch * max_out, 3] int64: rows of (image, label, index), in
-     * order of image, label and score, with no gaps. `total` is one int64, and counts those in use.
-     */
+     * order of image, label and score, with no gaps. `total` is one int64: the rows in use. */
     topsel_data triples, total;
     const int64_t *batch;
     const int64_t *max_out;

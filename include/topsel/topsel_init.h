@@ -3,8 +3,6 @@
 #ifndef TOPSEL_INIT_H
 #define TOPSEL_INIT_H
 
-#include "topsel.h"
-
 #include <math.h>
 #include <string.h>
 

@@ -1,5 +1,7 @@
 #include "mock.h"
 
+#include "loader.h"
+
 #include <stdlib.h>
 
 mock_state mock;

@@ -1,6 +1,7 @@
-#include "backend.h"
+#include "loader.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 bool topsel_load_library(const char *path, const char *const *names, size_t count, void *table) {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
