@@ -1,6 +1,6 @@
 /* Runs a case on a device and compares every byte with the oracle's.
  *
- * Each array lies at an odd offset between guard bytes, and starts as junk. The oracle writes to
+ * Each array lies at a random offset between guard bytes, and starts as junk. The oracle writes to
  * the host's copy, so one comparison shows wrong results, stray writes and changed inputs. */
 #ifndef TOPSEL_RIG_H
 #define TOPSEL_RIG_H

@@ -1,4 +1,5 @@
-"""The manual's Python runs, its C compiles, and its commands are understood."""
+"""The manual's Python runs, its C compiles, its commands are understood, and its links lead
+somewhere."""
 
 import os
 import re
@@ -22,6 +23,25 @@ def blocks(language):
         for page in PAGES
         for code in re.findall(f"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
     ]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_no_block_is_in_a_language_that_goes_unchecked(page):
+    openings = re.findall("```(.*)", page.read_text())[::2]
+    assert set(openings) <= {"c", "python", "sh"}
+
+
+def anchors(page):
+    headings = re.findall("^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
 def readers_arrays(page):
@@ -80,6 +100,11 @@ def test_c_compiles(code):
              topsel_stream stream) {{ {{ {code} }} }}"""
     compiler = ["cc", "-Wall", "-Werror", "-fsyntax-only", "-I", ROOT / "include", "-xc", "-"]
     subprocess.run(compiler, input=program, text=True, check=True)
+
+
+@pytest.mark.parametrize("code", blocks("sh"))
+def test_shell_parses(code):
+    subprocess.run(["bash", "-n"], input=code, text=True, check=True)
 
 
 def commands(program):
