@@ -32,12 +32,23 @@
 #define TOPSEL_NO_UNROLL _Pragma("unroll 1")
 #define TOPSEL_UNROLL_BY_EIGHT _Pragma("unroll 8")
 
-/* A kernel's arguments: the parameter struct, buffers, and last the arena. A buffer is a cl_mem
- * and an offset, since a sub-buffer would need more alignment than callers' tensors have. */
-#define TOPSEL_PARAMS(type) const type
-#define TOPSEL_BUFFER(name) __global uchar *name##_base, ulong name##_offset
-#define TOPSEL_AT(name) (name##_base + name##_offset)
-#define TOPSEL_ARENA_ARGUMENT __local uint4 *topsel_arena __attribute__((unused))
+/* A buffer is a cl_mem and an offset, since a sub-buffer would need more alignment than callers'
+ * tensors have. Each argument costs the host time at every launch, so the offsets are one, and the
+ * slices share their cl_mem. An absent slice has an offset of all ones. */
+#define TOPSEL_OFFSET(name) ulong name##_offset;
+#define TOPSEL_BASE(name) __global uchar *name##_base,
+#define TOPSEL_NO_BASE(name)
+#define TOPSEL_DECLARE_BUFFERS(list)                                                               \
+    struct list##_offsets {                                                                        \
+        list(TOPSEL_OFFSET, TOPSEL_OFFSET)                                                         \
+    }
+#define TOPSEL_ARGUMENTS(type, list)                                                               \
+    const type params, const struct list##_offsets topsel_offsets,                                 \
+        __local uint4 *topsel_arena __attribute__((unused)),                                       \
+        list(TOPSEL_BASE, TOPSEL_NO_BASE) __global uchar *topsel_workspace __attribute__((unused))
+#define TOPSEL_AT(name) (name##_base + topsel_offsets.name##_offset)
+#define TOPSEL_SLICE(name)                                                                         \
+    (~topsel_offsets.name##_offset ? topsel_workspace + topsel_offsets.name##_offset : 0)
 #define TOPSEL_ARENA ((__local uchar *)topsel_arena)
 
 #define TOPSEL_GROUP_ID ((uint)get_group_id(0))

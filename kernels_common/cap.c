@@ -60,7 +60,7 @@ TOPSEL_KERNEL void topsel_cap(TOPSEL_RESULT_ARGUMENTS) {
                                      TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA));
     if (cuts) {
         const uint32_t groups = params.step.grouping.count;
-        const topsel_tallies tallies = topsel_new_tallies(TOPSEL_AS(uint32_t, TOPSEL_AT(words)) +
+        const topsel_tallies tallies = topsel_new_tallies(TOPSEL_AS(uint32_t, TOPSEL_SLICE(words)) +
                                                               (uint64_t)ranking.image * groups,
                                                           groups, TOPSEL_ARENA);
         kept =

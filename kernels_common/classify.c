@@ -92,11 +92,11 @@ TOPSEL_FUNC void topsel_list_best_classes(const topsel_classes *held, const tops
     topsel_barrier();
 }
 
-TOPSEL_KERNEL void topsel_classify(TOPSEL_PARAMS(topsel_classify_params) params,
-                                   TOPSEL_BUFFER(logits), TOPSEL_BUFFER(scores),
-                                   TOPSEL_BUFFER(labels), TOPSEL_BUFFER(indices),
-                                   TOPSEL_BUFFER(count), TOPSEL_BUFFER(passed),
-                                   TOPSEL_ARENA_ARGUMENT) {
+#define TOPSEL_CLASSIFY_LIST(tensor, slice)                                                        \
+    tensor(logits) tensor(scores) tensor(labels) tensor(indices) tensor(count) tensor(passed)
+TOPSEL_DECLARE_BUFFERS(TOPSEL_CLASSIFY_LIST);
+
+TOPSEL_KERNEL void topsel_classify(TOPSEL_ARGUMENTS(topsel_classify_params, TOPSEL_CLASSIFY_LIST)) {
     const topsel_result_buffers buffers = {{0, TOPSEL_AT(scores), TOPSEL_AT(labels),
                                             TOPSEL_AT(indices), TOPSEL_AT(count),
                                             TOPSEL_AT(passed)}};

@@ -1,18 +1,19 @@
 /* Lists the candidates among the inputs of NMS. */
 #include "candidates.h"
 
-TOPSEL_KERNEL void topsel_collect(TOPSEL_PARAMS(topsel_collect_params) params, TOPSEL_BUFFER(boxes),
-                                  TOPSEL_BUFFER(scores), TOPSEL_BUFFER(labels),
-                                  TOPSEL_BUFFER(lengths), TOPSEL_BUFFER(counters),
-                                  TOPSEL_BUFFER(records), TOPSEL_BUFFER(items),
-                                  TOPSEL_ARENA_ARGUMENT) {
+#define TOPSEL_COLLECT_LIST(tensor, slice)                                                         \
+    tensor(boxes) tensor(scores) tensor(labels) tensor(lengths) slice(counters) slice(records)     \
+        slice(items)
+TOPSEL_DECLARE_BUFFERS(TOPSEL_COLLECT_LIST);
+
+TOPSEL_KERNEL void topsel_collect(TOPSEL_ARGUMENTS(topsel_collect_params, TOPSEL_COLLECT_LIST)) {
     topsel_admit_next_launch();
     const uint32_t image = topsel_shared_image(params.workers);
     const uint32_t row =
         (TOPSEL_GROUP_ID - image * params.workers) * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
     /* A group that has an image to itself is the run's first launch, and empties the list. */
     if (params.workers == 1 && row == 0)
-        TOPSEL_AS(uint32_t, TOPSEL_AT(counters))[image] = 0;
+        TOPSEL_AS(uint32_t, TOPSEL_SLICE(counters))[image] = 0;
     topsel_barrier_global();
     uint32_t length = params.capacity;
     if (TOPSEL_AT(lengths))
@@ -38,8 +39,8 @@ TOPSEL_KERNEL void topsel_collect(TOPSEL_PARAMS(topsel_collect_params) params, T
     topsel_await_last_launch();
     if (is_nan || stray || !topsel_box_is_finite(&candidate.box))
         return;
-    const topsel_candidate_list list = topsel_open_list(TOPSEL_AT(counters), TOPSEL_AT(records),
-                                                        TOPSEL_AT(items), image, params.capacity);
+    const topsel_candidate_list list = topsel_open_list(
+        TOPSEL_SLICE(counters), TOPSEL_SLICE(records), TOPSEL_SLICE(items), image, params.capacity);
     const uint32_t place = topsel_atomic_add(list.count, 1U);
     list.records[row] = candidate;
     list.items[place] = topsel_make_item(0, rank >> params.order.shift, row);

@@ -3,16 +3,17 @@
 #include "head_params.h"
 #include "ranking.h"
 
-#define TOPSEL_EACH_EXTRA_BUFFER(f, side)                                                          \
-    f(side##0), f(side##1), f(side##2), f(side##3), f(side##4), f(side##5), f(side##6), f(side##7)
+#define TOPSEL_EACH_EXTRA(f, side)                                                                 \
+    f(side##0) f(side##1) f(side##2) f(side##3) f(side##4) f(side##5) f(side##6) f(side##7)
 
-TOPSEL_KERNEL void topsel_extras(TOPSEL_PARAMS(topsel_extra_params) params,
-                                 TOPSEL_EACH_EXTRA_BUFFER(TOPSEL_BUFFER, from),
-                                 TOPSEL_EACH_EXTRA_BUFFER(TOPSEL_BUFFER, to),
-                                 TOPSEL_BUFFER(records), TOPSEL_BUFFER(items), TOPSEL_BUFFER(sizes),
-                                 TOPSEL_ARENA_ARGUMENT) {
-    const topsel_pointer sources[] = {TOPSEL_EACH_EXTRA_BUFFER(TOPSEL_AT, from)};
-    const topsel_pointer targets[] = {TOPSEL_EACH_EXTRA_BUFFER(TOPSEL_AT, to)};
+#define TOPSEL_EXTRA_LIST(tensor, slice)                                                           \
+    TOPSEL_EACH_EXTRA(tensor, from)                                                                \
+    TOPSEL_EACH_EXTRA(tensor, to) slice(records) slice(items) slice(sizes)
+TOPSEL_DECLARE_BUFFERS(TOPSEL_EXTRA_LIST);
+
+TOPSEL_KERNEL void topsel_extras(TOPSEL_ARGUMENTS(topsel_extra_params, TOPSEL_EXTRA_LIST)) {
+    const topsel_pointer sources[] = {TOPSEL_EACH_EXTRA(TOPSEL_LISTED_TENSOR, from)};
+    const topsel_pointer targets[] = {TOPSEL_EACH_EXTRA(TOPSEL_LISTED_TENSOR, to)};
     const uint32_t worker = TOPSEL_GROUP_ID % params.workers,
                    task = TOPSEL_GROUP_ID / params.workers;
     const uint32_t image = task / params.piece_count;
@@ -27,8 +28,8 @@ TOPSEL_KERNEL void topsel_extras(TOPSEL_PARAMS(topsel_extra_params) params,
         }
     }
     topsel_await_last_launch();
-    const topsel_ranking ranking = topsel_open_ranking(TOPSEL_AT(records), TOPSEL_AT(items),
-                                                       TOPSEL_AT(sizes), params.capacity, 1, image);
+    const topsel_ranking ranking = topsel_open_ranking(
+        TOPSEL_SLICE(records), TOPSEL_SLICE(items), TOPSEL_SLICE(sizes), params.capacity, 1, image);
     for (uint32_t i = worker * TOPSEL_GROUP_SIZE + TOPSEL_LOCAL_ID;
          i < params.max_out * piece.channels; i += params.workers * TOPSEL_GROUP_SIZE) {
         const uint32_t slot = i / piece.channels, channel = i - slot * piece.channels;

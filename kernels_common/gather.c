@@ -84,12 +84,12 @@ TOPSEL_FUNC void topsel_find_scraps(const topsel_gather_params *params,
     TOPSEL_NO_UNROLL                                                                               \
     for (uint32_t done = 0; done < table->scrap_bytes; done += (units) * sizeof(type)) {           \
         type values[TOPSEL_GATHER_SCRAPS][units] = {0};                                            \
-        TOPSEL_EACH_PIECE(type, units, i, u, at)                                                   \
-        if ((scraps->found >> i & 1) && at < table->scrap_bytes)                                   \
-            values[i][u] = TOPSEL_AS(type, scraps->source[i])[u];                                  \
-        TOPSEL_EACH_PIECE(type, units, i, u, at)                                                   \
-        if ((topsel_stored_at(scraps, table, at) >> i & 1))                                        \
-            TOPSEL_AS(type, scraps->target[i])[u] = values[i][u];                                  \
+        TOPSEL_EACH_PIECE (type, units, i, u, at)                                                  \
+            if ((scraps->found >> i & 1) && at < table->scrap_bytes)                               \
+                values[i][u] = TOPSEL_AS(type, scraps->source[i])[u];                              \
+        TOPSEL_EACH_PIECE (type, units, i, u, at)                                                  \
+            if ((topsel_stored_at(scraps, table, at) >> i & 1))                                    \
+                TOPSEL_AS(type, scraps->target[i])[u] = values[i][u];                              \
         TOPSEL_EACH_SCRAP (i) {                                                                    \
             scraps->source[i] += (units) * sizeof(type);                                           \
             scraps->target[i] += (units) * sizeof(type);                                           \
@@ -130,10 +130,12 @@ TOPSEL_FUNC void topsel_gather_scraps(const topsel_gather_params *params, uint32
     topsel_move_scraps(&scraps, depth, &params->tables[t], mixed & (0U - mixed));
 }
 
-TOPSEL_KERNEL void topsel_gather(TOPSEL_PARAMS(topsel_gather_params) params, TOPSEL_BUFFER(indices),
-                                 TOPSEL_BUFFER(from0), TOPSEL_BUFFER(to0), TOPSEL_BUFFER(from1),
-                                 TOPSEL_BUFFER(to1), TOPSEL_BUFFER(from2), TOPSEL_BUFFER(to2),
-                                 TOPSEL_BUFFER(from3), TOPSEL_BUFFER(to3), TOPSEL_ARENA_ARGUMENT) {
+#define TOPSEL_GATHER_LIST(tensor, slice)                                                          \
+    tensor(indices) tensor(from0) tensor(to0) tensor(from1) tensor(to1) tensor(from2) tensor(to2)  \
+        tensor(from3) tensor(to3)
+TOPSEL_DECLARE_BUFFERS(TOPSEL_GATHER_LIST);
+
+TOPSEL_KERNEL void topsel_gather(TOPSEL_ARGUMENTS(topsel_gather_params, TOPSEL_GATHER_LIST)) {
     const uint32_t group = TOPSEL_GROUP_ID;
     const uint32_t t = (group >= params.first_group[1]) + (group >= params.first_group[2]) +
                        (group >= params.first_group[3]);

@@ -46,8 +46,10 @@ TOPSEL_FUNC void topsel_queue_near(const topsel_iou_params *params, const topsel
     }
 }
 
-TOPSEL_KERNEL void topsel_iou(TOPSEL_PARAMS(topsel_iou_params) params, TOPSEL_BUFFER(a),
-                              TOPSEL_BUFFER(b), TOPSEL_BUFFER(iou), TOPSEL_ARENA_ARGUMENT) {
+#define TOPSEL_IOU_LIST(tensor, slice) tensor(a) tensor(b) tensor(iou)
+TOPSEL_DECLARE_BUFFERS(TOPSEL_IOU_LIST);
+
+TOPSEL_KERNEL void topsel_iou(TOPSEL_ARGUMENTS(topsel_iou_params, TOPSEL_IOU_LIST)) {
     TOPSEL_LOCAL topsel_shape *shapes = TOPSEL_AS_LOCAL(topsel_shape, TOPSEL_ARENA);
     const uint32_t across = topsel_ceil_div(params.m, params.side);
     const uint32_t top = TOPSEL_GROUP_ID / across * params.side;

@@ -14,11 +14,13 @@ TOPSEL_FUNC uint32_t topsel_keys_before(TOPSEL_GLOBAL const uint32_t *keys, uint
     return before;
 }
 
+#define TOPSEL_JOIN_LIST(tensor, slice)                                                            \
+    tensor(table) slice(keys) slice(places) slice(items) slice(sizes)
+TOPSEL_DECLARE_BUFFERS(TOPSEL_JOIN_LIST);
+
 /* The arena has a word for each work-item. One more entry, with no key, finds the ranking's size.
  */
-TOPSEL_KERNEL void topsel_join(TOPSEL_PARAMS(topsel_join_params) params, TOPSEL_BUFFER(table),
-                               TOPSEL_BUFFER(keys), TOPSEL_BUFFER(places), TOPSEL_BUFFER(items),
-                               TOPSEL_BUFFER(sizes), TOPSEL_ARENA_ARGUMENT) {
+TOPSEL_KERNEL void topsel_join(TOPSEL_ARGUMENTS(topsel_join_params, TOPSEL_JOIN_LIST)) {
     TOPSEL_LOCAL uint32_t *found = TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA) + TOPSEL_LOCAL_ID;
     const uint32_t image = topsel_shared_image(params.workers),
                    entries = params.lists * params.keep;
@@ -27,7 +29,7 @@ TOPSEL_KERNEL void topsel_join(TOPSEL_PARAMS(topsel_join_params) params, TOPSEL_
     const uint32_t entry = (TOPSEL_GROUP_ID - image * params.workers) * seats + seat;
     const uint32_t own_list = entry / params.keep;
     const uint64_t first = (uint64_t)image * entries;
-    TOPSEL_GLOBAL const uint32_t *keys = TOPSEL_AS(uint32_t, TOPSEL_AT(keys)) + first;
+    TOPSEL_GLOBAL const uint32_t *keys = TOPSEL_AS(uint32_t, TOPSEL_SLICE(keys)) + first;
     topsel_await_last_launch();
     const uint32_t key = entry < entries ? keys[entry] : 0;
     *found = list == own_list ? entry - list * params.keep
@@ -40,11 +42,11 @@ TOPSEL_KERNEL void topsel_join(TOPSEL_PARAMS(topsel_join_params) params, TOPSEL_
     for (uint32_t i = 0; i < params.lists; ++i)
         place += found[i];
     TOPSEL_GLOBAL const topsel_head_table *table = TOPSEL_AS(topsel_head_table, TOPSEL_AT(table));
-    TOPSEL_GLOBAL uint64_t *items = TOPSEL_AS(uint64_t, TOPSEL_AT(items));
+    TOPSEL_GLOBAL uint64_t *items = TOPSEL_AS(uint64_t, TOPSEL_SLICE(items));
     if (key)
         items[(uint64_t)image * params.capacity + place] =
             table->segments[own_list].first_candidate +
-            TOPSEL_AS(uint32_t, TOPSEL_AT(places))[first + entry];
+            TOPSEL_AS(uint32_t, TOPSEL_SLICE(places))[first + entry];
     if (entry == entries)
-        TOPSEL_AS(uint32_t, TOPSEL_AT(sizes))[image] = place;
+        TOPSEL_AS(uint32_t, TOPSEL_SLICE(sizes))[image] = place;
 }

@@ -9,6 +9,11 @@ typedef TOPSEL_GLOBAL uint8_t *topsel_pointer;
 #define TOPSEL_AS(type, pointer) ((TOPSEL_GLOBAL type *)(pointer))
 #define TOPSEL_AS_LOCAL(type, pointer) ((TOPSEL_LOCAL type *)(pointer))
 
+/* The buffers of a kernel's list, as the elements of an array. */
+#define TOPSEL_LISTED_TENSOR(name) TOPSEL_AT(name),
+#define TOPSEL_LISTED_SLICE(name) TOPSEL_SLICE(name),
+#define TOPSEL_POINTERS(list) list(TOPSEL_LISTED_TENSOR, TOPSEL_LISTED_SLICE)
+
 typedef struct TOPSEL_ALIGNED(16) {
     uint32_t word[4];
 } topsel_wide;

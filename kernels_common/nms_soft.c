@@ -88,9 +88,10 @@ TOPSEL_KERNEL void topsel_nms_soft(TOPSEL_RESULT_ARGUMENTS) {
     const topsel_result_buffers buffers = {{TOPSEL_RESULT_POINTERS}};
     const topsel_ranking ranking = topsel_begin_step(&params, &buffers, TOPSEL_GROUP_ID, true);
     const uint64_t first = (uint64_t)ranking.image * params.max_in;
-    const topsel_pool pool = {TOPSEL_AS(topsel_shape, TOPSEL_AT(shapes)) + first,
-                              TOPSEL_AS(float, TOPSEL_AT(words)) + 2 * first,
-                              TOPSEL_AS(uint32_t, TOPSEL_AT(words)) + (2 * first + params.max_in)};
+    const topsel_pool pool = {TOPSEL_AS(topsel_shape, TOPSEL_SLICE(shapes)) + first,
+                              TOPSEL_AS(float, TOPSEL_SLICE(words)) + 2 * first,
+                              TOPSEL_AS(uint32_t, TOPSEL_SLICE(words)) +
+                                  (2 * first + params.max_in)};
     const uint32_t kept =
         topsel_suppress_soft(&ranking, params.most_kept, &params.step, TOPSEL_AT(table), &pool,
                              TOPSEL_AS_LOCAL(topsel_shape, TOPSEL_ARENA),

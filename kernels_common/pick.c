@@ -67,9 +67,9 @@ TOPSEL_KERNEL void topsel_pick(TOPSEL_RESULT_ARGUMENTS) {
         if (place >= count)
             continue;
         topsel_put_part(&params, &buffers, image, place,
-                        TOPSEL_AS(topsel_candidate, TOPSEL_AT(candidates)) + first + slot);
+                        TOPSEL_AS(topsel_candidate, TOPSEL_SLICE(candidates)) + first + slot);
         if (TOPSEL_LOCAL_ID % TOPSEL_WRITERS == 0)
-            TOPSEL_AS(uint64_t, TOPSEL_AT(items))[first + place] = slot;
+            TOPSEL_AS(uint64_t, TOPSEL_SLICE(items))[first + place] = slot;
     }
     /* From the end, since the first work-items have the results. */
     TOPSEL_NO_UNROLL

@@ -113,7 +113,6 @@ typedef struct {
     } how;
 
     uint32_t by_columns;   /* a sort moves keys and values, not items */
-    uint32_t tangled;      /* its outputs may overlap inputs other than their own */
     uint32_t spacing;      /* it takes every so many of its source's elements, */
     uint32_t thinning;     /* which is every so many of the caller's */
     uint32_t done_by_tile; /* a counted row this short needs no merge */

@@ -8,16 +8,14 @@ typedef struct {
     topsel_pointer at[TOPSEL_RESULT_BUFFERS];
 } topsel_result_buffers;
 
-#define TOPSEL_EACH_RESULT_BUFFER(f)                                                               \
-    f(boxes), f(scores), f(labels), f(indices), f(count), f(passed), f(letterbox), f(counters),    \
-        f(candidates), f(items), f(sizes_in), f(sizes_out), f(table), f(shapes), f(words),         \
-        f(window)
+#define TOPSEL_RESULT_LIST(tensor, slice)                                                          \
+    tensor(boxes) tensor(scores) tensor(labels) tensor(indices) tensor(count) tensor(passed)       \
+        tensor(letterbox) tensor(table) slice(counters) slice(candidates) slice(items)             \
+            slice(sizes_in) slice(sizes_out) slice(shapes) slice(words) slice(window)
+TOPSEL_DECLARE_BUFFERS(TOPSEL_RESULT_LIST);
 
-#define TOPSEL_RESULT_ARGUMENTS                                                                    \
-    TOPSEL_PARAMS(topsel_result_params)                                                            \
-    params, TOPSEL_EACH_RESULT_BUFFER(TOPSEL_BUFFER), TOPSEL_ARENA_ARGUMENT
-
-#define TOPSEL_RESULT_POINTERS TOPSEL_EACH_RESULT_BUFFER(TOPSEL_AT)
+#define TOPSEL_RESULT_ARGUMENTS TOPSEL_ARGUMENTS(topsel_result_params, TOPSEL_RESULT_LIST)
+#define TOPSEL_RESULT_POINTERS TOPSEL_POINTERS(TOPSEL_RESULT_LIST)
 
 /* With `admits`, the next launch's groups may take their places meanwhile. That does not suit one
  * with many busy groups, which would crowd where this launch leaves room. */

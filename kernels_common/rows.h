@@ -10,17 +10,13 @@ typedef struct {
     topsel_pointer at[TOPSEL_RANK_BUFFERS];
 } topsel_rank_buffers;
 
-#define TOPSEL_RANK_ARGUMENTS                                                                      \
-    TOPSEL_PARAMS(topsel_rank_params)                                                              \
-    params, TOPSEL_BUFFER(keys), TOPSEL_BUFFER(lengths), TOPSEL_BUFFER(ties),                      \
-        TOPSEL_BUFFER(payload), TOPSEL_BUFFER(keys_out), TOPSEL_BUFFER(indices_out),               \
-        TOPSEL_BUFFER(offsets), TOPSEL_BUFFER(items), TOPSEL_BUFFER(spare), TOPSEL_BUFFER(counts), \
-        TOPSEL_BUFFER(tallies), TOPSEL_BUFFER(bounds), TOPSEL_ARENA_ARGUMENT
+#define TOPSEL_RANK_LIST(tensor, slice)                                                            \
+    tensor(keys) tensor(lengths) tensor(ties) tensor(payload) tensor(keys_out) tensor(indices_out) \
+        slice(offsets) slice(items) slice(spare) slice(counts) slice(tallies) slice(bounds)
+TOPSEL_DECLARE_BUFFERS(TOPSEL_RANK_LIST);
 
-#define TOPSEL_RANK_POINTERS                                                                       \
-    TOPSEL_AT(keys), TOPSEL_AT(lengths), TOPSEL_AT(ties), TOPSEL_AT(payload), TOPSEL_AT(keys_out), \
-        TOPSEL_AT(indices_out), TOPSEL_AT(offsets), TOPSEL_AT(items), TOPSEL_AT(spare),            \
-        TOPSEL_AT(counts), TOPSEL_AT(tallies), TOPSEL_AT(bounds)
+#define TOPSEL_RANK_ARGUMENTS TOPSEL_ARGUMENTS(topsel_rank_params, TOPSEL_RANK_LIST)
+#define TOPSEL_RANK_POINTERS TOPSEL_POINTERS(TOPSEL_RANK_LIST)
 
 /* Where a row starts in each tensor. The outermost dimension needs no division. */
 typedef struct {

@@ -21,10 +21,11 @@ TOPSEL_FUNC float topsel_lane_most(const topsel_open_view *view, uint32_t row, u
     return most;
 }
 
+#define TOPSEL_SOFTMAX_LIST(tensor, slice) tensor(table) tensor(scores) slice(sums)
+TOPSEL_DECLARE_BUFFERS(TOPSEL_SOFTMAX_LIST);
+
 /* The arena has three floats for each work-item. */
-TOPSEL_KERNEL void topsel_softmax(TOPSEL_PARAMS(topsel_softmax_params) params, TOPSEL_BUFFER(table),
-                                  TOPSEL_BUFFER(scores), TOPSEL_BUFFER(sums),
-                                  TOPSEL_ARENA_ARGUMENT) {
+TOPSEL_KERNEL void topsel_softmax(TOPSEL_ARGUMENTS(topsel_softmax_params, TOPSEL_SOFTMAX_LIST)) {
     TOPSEL_GLOBAL const topsel_head_table *table = TOPSEL_AS(topsel_head_table, TOPSEL_AT(table));
     TOPSEL_GLOBAL const topsel_head_segment *segment = table->segments + params.segment;
     topsel_admit_next_launch();
@@ -59,7 +60,7 @@ TOPSEL_KERNEL void topsel_softmax(TOPSEL_PARAMS(topsel_softmax_params) params, T
                 found.sum += topsel_softmax_term(logits[i], found.most);
     }
     found.sum = topsel_fold_lanes(found.sum, true, lanes + TOPSEL_GROUP_SIZE, lane, step);
-    TOPSEL_GLOBAL topsel_softmax_row *sums = TOPSEL_AS(topsel_softmax_row, TOPSEL_AT(sums));
+    TOPSEL_GLOBAL topsel_softmax_row *sums = TOPSEL_AS(topsel_softmax_row, TOPSEL_SLICE(sums));
     topsel_await_last_launch();
     if (classes && lane == 0)
         sums[(uint64_t)image * params.image_rows + segment->first_row + row] = found;

@@ -22,10 +22,12 @@ TOPSEL_FUNC void topsel_put_up_signposts(const topsel_offsets_params *params,
                                                 : topsel_offsets_up_to(clamped, post << shift, own);
 }
 
-TOPSEL_KERNEL void topsel_sort_offsets(TOPSEL_PARAMS(topsel_offsets_params) params,
-                                       TOPSEL_BUFFER(raw), TOPSEL_BUFFER(clamped),
-                                       TOPSEL_ARENA_ARGUMENT) {
-    TOPSEL_GLOBAL uint32_t *clamped = TOPSEL_AS(uint32_t, TOPSEL_AT(clamped)),
+#define TOPSEL_OFFSETS_LIST(tensor, slice) tensor(raw) slice(clamped)
+TOPSEL_DECLARE_BUFFERS(TOPSEL_OFFSETS_LIST);
+
+TOPSEL_KERNEL void topsel_sort_offsets(TOPSEL_ARGUMENTS(topsel_offsets_params,
+                                                        TOPSEL_OFFSETS_LIST)) {
+    TOPSEL_GLOBAL uint32_t *clamped = TOPSEL_AS(uint32_t, TOPSEL_SLICE(clamped)),
                            *longest = clamped + params.count,
                            *largest = longest + topsel_last_signpost(params.count) + 2;
     const uint32_t first = TOPSEL_MIN(

@@ -15,10 +15,10 @@ TOPSEL_KERNEL void topsel_topk_digits(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     topsel_slice slice = topsel_open_slice(&params, &buffers);
     TOPSEL_GLOBAL topsel_item *bounds =
-        TOPSEL_AS(topsel_item, TOPSEL_AT(bounds)) + slice.seat.index * TOPSEL_BOUND_CELLS;
+        TOPSEL_AS(topsel_item, TOPSEL_SLICE(bounds)) + slice.seat.index * TOPSEL_BOUND_CELLS;
     const uint32_t parity = (params.passes - params.pass) % 2, bins = 1U << params.digit_bits;
     TOPSEL_GLOBAL const topsel_item *previous = bounds + 2 * (1 - parity);
-    TOPSEL_GLOBAL uint32_t *totals = TOPSEL_AS(uint32_t, TOPSEL_AT(tallies)) +
+    TOPSEL_GLOBAL uint32_t *totals = TOPSEL_AS(uint32_t, TOPSEL_SLICE(tallies)) +
                                      (slice.seat.index * params.passes + params.pass) * bins;
     const uint32_t wanted = params.pass ? topsel_item_position(previous[1]) : params.keep;
     if (!wanted) {

@@ -47,7 +47,8 @@ TOPSEL_KERNEL void topsel_topk_sample_cells(TOPSEL_RANK_ARGUMENTS) {
     const uint32_t shift = topsel_ceil_log2(params.cells), stride = TOPSEL_GROUP_SIZE >> shift;
     topsel_item best = topsel_no_item();
     if (!params.samples)
-        best = TOPSEL_AS(topsel_item, TOPSEL_AT(bounds))[seat->index * TOPSEL_BOUND_CELLS + cell];
+        best =
+            TOPSEL_AS(topsel_item, TOPSEL_SLICE(bounds))[seat->index * TOPSEL_BOUND_CELLS + cell];
     topsel_hand hand;
     hand.stride = stride;
     hand.last = params.samples - 1;

@@ -9,11 +9,11 @@ TOPSEL_KERNEL void topsel_topk_sieve(TOPSEL_RANK_ARGUMENTS) {
     topsel_slice slice = topsel_open_slice(&params, &buffers);
     const topsel_seat *seat = &slice.seat;
     const topsel_item bound =
-        TOPSEL_AS(topsel_item, TOPSEL_AT(bounds))[seat->index * TOPSEL_BOUND_CELLS];
+        TOPSEL_AS(topsel_item, TOPSEL_SLICE(bounds))[seat->index * TOPSEL_BOUND_CELLS];
     const topsel_notes notes = topsel_notes_of(&params, seat, TOPSEL_ARENA);
     topsel_clear_notes(&notes, seat, 0);
     topsel_barrier();
-    TOPSEL_GLOBAL uint32_t *tallies = TOPSEL_AS(uint32_t, TOPSEL_AT(tallies));
+    TOPSEL_GLOBAL uint32_t *tallies = TOPSEL_AS(uint32_t, TOPSEL_SLICE(tallies));
     topsel_held held;
     TOPSEL_EACH_TILE (&params, &slice, &held, slice.end) {
         uint32_t hits = topsel_sift(&params, &buffers, &slice, &held, bound);

@@ -56,25 +56,26 @@ TOPSEL_FUNC void topsel_pad_triples(const topsel_triple_params *params, topsel_p
             column == 2 ? -1 : 0;
 }
 
-TOPSEL_KERNEL void topsel_triples(TOPSEL_PARAMS(topsel_triple_params) params,
-                                  TOPSEL_BUFFER(triples), TOPSEL_BUFFER(total),
-                                  TOPSEL_BUFFER(records), TOPSEL_BUFFER(items),
-                                  TOPSEL_BUFFER(sizes), TOPSEL_BUFFER(counts),
-                                  TOPSEL_ARENA_ARGUMENT) {
+#define TOPSEL_TRIPLE_LIST(tensor, slice)                                                          \
+    tensor(triples) tensor(total) slice(records) slice(items) slice(sizes) slice(counts)
+TOPSEL_DECLARE_BUFFERS(TOPSEL_TRIPLE_LIST);
+
+TOPSEL_KERNEL void topsel_triples(TOPSEL_ARGUMENTS(topsel_triple_params, TOPSEL_TRIPLE_LIST)) {
     const uint32_t first = TOPSEL_MIN(TOPSEL_GROUP_ID * params.images, params.batch);
     const uint32_t end = TOPSEL_MIN(first + params.images, params.batch);
     topsel_await_last_launch();
     uint32_t start = 0;
     for (uint32_t image = TOPSEL_LOCAL_ID; image < first; image += TOPSEL_GROUP_SIZE)
-        start += TOPSEL_AS(uint32_t, TOPSEL_AT(sizes))[image];
+        start += TOPSEL_AS(uint32_t, TOPSEL_SLICE(sizes))[image];
     start =
         topsel_group_scan(TOPSEL_SCAN_SUM, start, TOPSEL_AS_LOCAL(uint32_t, TOPSEL_ARENA)).total;
     for (uint32_t image = first; image < end; ++image) {
-        const topsel_ranking ranking = topsel_open_ranking(
-            TOPSEL_AT(records), TOPSEL_AT(items), TOPSEL_AT(sizes), params.capacity, 1, image);
-        const topsel_tallies tallies = topsel_new_tallies(TOPSEL_AS(uint32_t, TOPSEL_AT(counts)) +
-                                                              (uint64_t)image * params.label_count,
-                                                          params.label_count, TOPSEL_ARENA);
+        const topsel_ranking ranking =
+            topsel_open_ranking(TOPSEL_SLICE(records), TOPSEL_SLICE(items), TOPSEL_SLICE(sizes),
+                                params.capacity, 1, image);
+        const topsel_tallies tallies = topsel_new_tallies(
+            TOPSEL_AS(uint32_t, TOPSEL_SLICE(counts)) + (uint64_t)image * params.label_count,
+            params.label_count, TOPSEL_ARENA);
         topsel_write_triples(&params, TOPSEL_AT(triples), &ranking, &tallies, start);
         start += ranking.size;
     }

@@ -17,11 +17,15 @@
  * faster. */
 #define TOPSEL_ONE_PATH false
 
-/* A kernel's arguments: the parameter struct, buffers, and last the arena. */
-#define TOPSEL_PARAMS(type) const __grid_constant__ type
-#define TOPSEL_BUFFER(name) uint8_t *name##_pointer
+/* A kernel's arguments: `params`, its buffers, and the arena. A list names the buffers in order:
+ * first any tensors, then any slices of the workspace. Each list is declared once, before its use.
+ */
+#define TOPSEL_POINTER(name) uint8_t *name##_pointer,
+#define TOPSEL_DECLARE_BUFFERS(list) struct list##_offsets
+#define TOPSEL_ARGUMENTS(type, list)                                                               \
+    const __grid_constant__ type params, list(TOPSEL_POINTER, TOPSEL_POINTER) int
 #define TOPSEL_AT(name) name##_pointer
-#define TOPSEL_ARENA_ARGUMENT int
+#define TOPSEL_SLICE(name) name##_pointer
 extern __shared__ uint4 topsel_arena[];
 #define TOPSEL_ARENA ((uint8_t *)topsel_arena)
 

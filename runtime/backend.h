@@ -37,7 +37,7 @@ typedef struct {
     uint32_t group_size, local_bytes;
     const void *params;
     size_t params_bytes;
-    const topsel_buffer *buffers;
+    const topsel_buffer *buffers; /* as the kernel lists them; its slices all have one handle */
     size_t buffer_count;
     bool starts_early; /* the kernel itself awaits the launch before it */
 } topsel_launch;

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t inner; /* rows that lie between neighbours along the axis */
     uint32_t item_words;
     bool in_place;     /* a sort's outputs may overlap its inputs */
+    bool tangled;      /* and inputs other than their own */
     bool starts_early; /* its next kernel follows the last launch by itself */
     /* Top-k only. What must not change from run to run follows from the plan's sizes. */
     bool sorted;

@@ -68,8 +68,9 @@ static uint64_t most_groups(const topsel_schedule *schedule, const topsel_launch
 
 static topsel_status check_launch(const topsel_schedule *schedule, const topsel_launch *launch) {
     const topsel_limits *limits = schedule->limits;
-    /* On OpenCL a buffer is a handle and an offset, and the arena is a pointer. */
-    const size_t argument_bytes = launch->params_bytes + 16 * launch->buffer_count + 8;
+    /* On OpenCL a buffer is at most a handle and an offset. The arena and the workspace are
+     * pointers. */
+    const size_t argument_bytes = launch->params_bytes + 16 * launch->buffer_count + 16;
     const char *name = launch->kernel->name;
     TOPSEL_REQUIRE_OR(TOPSEL_ERROR_LIMIT,
                       argument_bytes <= TOPSEL_MAX_ARGUMENT_BYTES &&

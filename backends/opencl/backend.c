@@ -14,12 +14,15 @@ typedef struct {
     pthread_mutex_t arguments; /* a kernel holds its arguments until it is enqueued */
 } opencl_session;
 
-/* Setting arguments is much of a launch's host time, and most buffers are absent or keep their
- * offset. A cl_mem is always set, since a new one may have an old one's address. */
+/* In the order of kernels_cl/dialect.h. The workspace follows the tensors. */
+enum { PARAMS_ARGUMENT, OFFSETS_ARGUMENT, ARENA_ARGUMENT, FIRST_TENSOR };
+
+/* Most tensors are absent, and need not be set again. A cl_mem always is, since a new one may have
+ * an old one's address. */
 typedef struct {
     cl_kernel kernel;
-    bool has_arguments;
-    topsel_buffer last[TOPSEL_MAX_LAUNCH_BUFFERS];
+    cl_uint tensors;
+    bool is_null[TOPSEL_MAX_LAUNCH_BUFFERS + 1];
 } opencl_function;
 
 static void close_session(void *any) {
@@ -116,8 +119,13 @@ static void forget(void *function) {
     free(function);
 }
 
-static topsel_status query_kernel(const opencl_session *session, cl_kernel kernel,
+static topsel_status query_kernel(const opencl_session *session, opencl_function *own,
                                   topsel_function *function) {
+    cl_kernel kernel = own->kernel;
+    cl_uint arguments;
+    TOPSEL_TRY(TOPSEL_OPENCL(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS, sizeof arguments,
+                             &arguments, NULL));
+    own->tensors = arguments - FIRST_TENSOR - 1;
     size_t group_size;
     cl_ulong local_bytes;
     TOPSEL_TRY(TOPSEL_OPENCL(clGetKernelWorkGroupInfo, kernel, session->device,
@@ -142,7 +150,7 @@ static topsel_status find(void *session, void *module, const char *name,
         return topsel_opencl_status("clCreateKernel", error);
     }
     function->handle = own;
-    const topsel_status status = query_kernel(session, own->kernel, function);
+    const topsel_status status = query_kernel(session, own, function);
     if (status != TOPSEL_OK)
         forget(own);
     return status;
@@ -185,25 +193,42 @@ static topsel_status end(const topsel_queue *queue, const topsel_stream *stream,
     return status;
 }
 
+static topsel_status set_memory(opencl_function *function, cl_uint number, cl_mem memory) {
+    if (!memory && function->is_null[number])
+        return TOPSEL_OK;
+    function->is_null[number] = false;
+    TOPSEL_TRY(TOPSEL_OPENCL(clSetKernelArg, function->kernel, FIRST_TENSOR + number,
+                             sizeof(cl_mem), &memory));
+    function->is_null[number] = !memory;
+    return TOPSEL_OK;
+}
+
+static topsel_status set_buffers(opencl_function *function, const topsel_launch *launch) {
+    cl_ulong offsets[TOPSEL_MAX_LAUNCH_BUFFERS];
+    cl_mem workspace = NULL;
+    for (cl_uint i = 0; i < launch->buffer_count; ++i) {
+        const topsel_buffer *buffer = &launch->buffers[i];
+        offsets[i] = buffer->offset;
+        if (i < function->tensors)
+            TOPSEL_TRY(set_memory(function, i, buffer->handle));
+        else if (buffer->handle)
+            workspace = buffer->handle;
+        else
+            offsets[i] = CL_ULONG_MAX;
+    }
+    TOPSEL_TRY(set_memory(function, function->tensors, workspace));
+    return TOPSEL_OPENCL(clSetKernelArg, function->kernel, OFFSETS_ARGUMENT,
+                         launch->buffer_count * sizeof *offsets, offsets);
+}
+
 static topsel_status enqueue(cl_command_queue queue, opencl_function *function,
                              const topsel_launch *launch, cl_event *event) {
     cl_kernel kernel = function->kernel;
-    const bool known = function->has_arguments;
-    function->has_arguments = false;
-    TOPSEL_TRY(TOPSEL_OPENCL(clSetKernelArg, kernel, 0, launch->params_bytes, launch->params));
-    cl_uint index = 1;
-    for (size_t i = 0; i < launch->buffer_count; ++i, index += 2) {
-        cl_mem memory = launch->buffers[i].handle;
-        const cl_ulong offset = launch->buffers[i].offset;
-        if (!known || memory || function->last[i].handle)
-            TOPSEL_TRY(TOPSEL_OPENCL(clSetKernelArg, kernel, index, sizeof(cl_mem), &memory));
-        if (!known || offset != function->last[i].offset)
-            TOPSEL_TRY(TOPSEL_OPENCL(clSetKernelArg, kernel, index + 1, sizeof offset, &offset));
-        function->last[i] = launch->buffers[i];
-    }
-    function->has_arguments = true;
+    TOPSEL_TRY(TOPSEL_OPENCL(clSetKernelArg, kernel, PARAMS_ARGUMENT, launch->params_bytes,
+                             launch->params));
+    TOPSEL_TRY(set_buffers(function, launch));
     /* A local argument may not be empty. */
-    TOPSEL_TRY(TOPSEL_OPENCL(clSetKernelArg, kernel, index,
+    TOPSEL_TRY(TOPSEL_OPENCL(clSetKernelArg, kernel, ARENA_ARGUMENT,
                              launch->local_bytes ? launch->local_bytes : sizeof(cl_uint4), NULL));
     const size_t group = launch->group_size, total = launch->groups * group;
     return TOPSEL_OPENCL(clEnqueueNDRangeKernel, queue, kernel, 1, NULL, &total, &group, 0, NULL,

@@ -14,10 +14,10 @@
     f(clReleaseCommandQueue) f(clGetCommandQueueInfo) f(clCreateBuffer) f(clReleaseMemObject)      \
     f(clCreateProgramWithSource) f(clCreateProgramWithBinary) f(clBuildProgram)                    \
     f(clGetProgramInfo) f(clGetProgramBuildInfo) f(clReleaseProgram) f(clCreateKernel)             \
-    f(clReleaseKernel) f(clGetKernelWorkGroupInfo) f(clSetKernelArg) f(clEnqueueNDRangeKernel)     \
-    f(clEnqueueBarrierWithWaitList) f(clEnqueueMarkerWithWaitList) f(clEnqueueWriteBuffer)         \
-    f(clEnqueueReadBuffer) f(clFlush) f(clFinish) f(clGetEventInfo) f(clGetEventProfilingInfo)     \
-    f(clWaitForEvents) f(clReleaseEvent)
+    f(clReleaseKernel) f(clGetKernelInfo) f(clGetKernelWorkGroupInfo) f(clSetKernelArg)            \
+    f(clEnqueueNDRangeKernel) f(clEnqueueBarrierWithWaitList) f(clEnqueueMarkerWithWaitList)       \
+    f(clEnqueueWriteBuffer) f(clEnqueueReadBuffer) f(clFlush) f(clFinish) f(clGetEventInfo)        \
+    f(clGetEventProfilingInfo) f(clWaitForEvents) f(clReleaseEvent)
 // clang-format on
 
 typedef struct {

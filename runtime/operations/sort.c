@@ -113,7 +113,7 @@ static topsel_status schedule_sort(topsel_schedule *schedule, const void *any, c
         job.params.index_bytes = (uint32_t)topsel_type_size(options->index_type);
     }
     job.in_place = options->in_place;
-    job.params.tangled = options->in_place && !(given && is_plainly_in_place(operands));
+    job.tangled = options->in_place && !(given && is_plainly_in_place(operands));
     if (options->segmented)
         TOPSEL_TRY(clamp_offsets(schedule, &job, &offsets_form, &offsets));
     return topsel_schedule_task(schedule, TOPSEL_TASK_SORT, &job);

@@ -14,7 +14,7 @@ static topsel_status run(topsel_schedule *schedule, const void *any, const topse
     (void)tiling;
     const topsel_rank_job last = topsel_begin_sort(any);
     topsel_rank_job job = last, spare = last;
-    if (job.params.tangled) {
+    if (job.tangled) {
         TOPSEL_TRY(topsel_spare_columns(schedule, NULL, &spare));
         TOPSEL_TRY(topsel_copy_rows(schedule, &job, &spare));
     }

@@ -98,14 +98,14 @@ static topsel_status run(topsel_schedule *schedule, const void *any, const topse
     topsel_buffer scratch;
     /* A list's tiles are sorted where they lie, if the one merge then writes the outputs. */
     const bool stays = levels.merges == 1 && params->from_items && !params->to_items;
-    if ((levels.merges && !stays) || params->tangled)
+    if ((levels.merges && !stays) || job.tangled)
         TOPSEL_TRY(topsel_spare_rows(schedule, &first));
     if (levels.merges > 1 && !params->by_columns && !params->from_items)
         TOPSEL_TRY(topsel_spare_rows(schedule, &second));
     TOPSEL_TRY(topsel_schedule_slice(schedule, levels.merges ? params->rows : 0,
                                      topsel_merge_scratch(&job, schedule->limits), &scratch));
     /* Otherwise the first level would write the outputs while others still read the inputs. */
-    if (params->tangled && levels.merges % 2 == 0) {
+    if (job.tangled && levels.merges % 2 == 0) {
         topsel_aim(&job, &first, false);
         TOPSEL_TRY(topsel_sort_tiles(schedule, &job, chunk, levels.tile));
     }

@@ -48,7 +48,7 @@ static topsel_status find_splitters(topsel_schedule *schedule, topsel_rank_job *
     topsel_rank_params *told = &samples_job.params;
     told->keep = params->sample_pitch;
     told->payload_bytes = told->index_bytes = sizeof(uint32_t);
-    told->tangled = false;
+    samples_job.tangled = false;
     samples_job.in_place = false;
     topsel_rank_job sorted = samples_job, spare = samples_job;
     TOPSEL_TRY(topsel_spare_columns(schedule, scratch, &sorted));
@@ -139,9 +139,9 @@ static topsel_status sort_rows(topsel_schedule *schedule, topsel_rank_job job,
         split_cost(&job, limits) < TOPSEL_MIN(lines, counting);
     if (!splits && counting < lines)
         return topsel_sort_by_counting(schedule, job, spare);
-    if (splits && job.params.offset_count && job.params.thinning == 1 && !job.params.tangled)
+    if (splits && job.params.offset_count && job.params.thinning == 1 && !job.tangled)
         TOPSEL_TRY(sort_short_segments(schedule, &job));
-    if (splits ? job.in_place && shape.parts > 1 : job.params.tangled)
+    if (splits ? job.in_place && shape.parts > 1 : job.tangled)
         TOPSEL_TRY(topsel_copy_rows(schedule, &job, spare));
     topsel_aim(&job, &last, !splits);
     if (!splits)

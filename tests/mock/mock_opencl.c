@@ -176,6 +176,12 @@ static cl_kernel mock_clCreateKernel(cl_program program, const char *name, cl_in
     return create(__func__, MOCK_KERNEL, error);
 }
 
+/* As if every kernel took one tensor. */
+static cl_int mock_clGetKernelInfo(cl_kernel kernel, QUERY_ARGUMENTS) {
+    MOCK_REQUIRE(mock_is(MOCK_KERNEL, kernel) && name == CL_KERNEL_NUM_ARGS);
+    return ANSWER(cl_uint, 5);
+}
+
 static cl_int mock_clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                                             QUERY_ARGUMENTS) {
     return name == CL_KERNEL_WORK_GROUP_SIZE ? ANSWER(size_t, 256) : ANSWER(cl_ulong, 0);
