@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 import topsel
-from topsel import _place
+from topsel import _dispatch, _place
 
 X = np.zeros((2, 3), "f4")
 BOXES = np.zeros((3, 4), "f4")
@@ -136,4 +136,4 @@ def test_the_plan_cache_is_bounded(monkeypatch):
     monkeypatch.setattr(_place, "MOST_PLANS", 5)
     for n in range(1000, 1020):
         assert topsel.topk(np.arange(n, dtype="f4"), 1).indices.tolist() == [n - 1]
-    assert len(_place._places["._host", None]._calls) == 5
+    assert len(_dispatch.place_of(X, None).calls) == 5

@@ -37,6 +37,16 @@ def test_topk_and_sort_equal_a_stable_sort(kind, rng, dtype):
     assert_array_equal(kind.read(keys), np.take_along_axis(x, order, 1), strict=True)
 
 
+@pytest.mark.parametrize("n", [3, 10_000, 20_000])
+def test_results_outlast_later_calls(kind, rng, n):
+    """Both, one or neither of the outputs is small enough to share an allocation."""
+    rows = [rng.permutation(n).astype("f4") for _ in range(3)]
+    results = [topsel.sort(kind.make(row)) for row in rows]
+    for row, (keys, indices) in zip(rows, results, strict=True):
+        assert_array_equal(kind.read(keys), np.sort(row))
+        assert_array_equal(kind.read(indices), np.argsort(row))
+
+
 def test_views_give_what_their_copies_give(kind, rng):
     if kind.name == "dlpack":
         pytest.skip("it has no views")

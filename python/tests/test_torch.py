@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import topsel
@@ -135,7 +136,22 @@ def test_calls_follow_the_current_stream_and_never_wait(cuda, scene):
 
 def test_arrays_must_be_where_the_device_is(cuda):
     x = torch.zeros(3, device="cuda")
+    topsel.topk(x, 1), topsel.sort(x, values=x)
     with pytest.raises(ValueError, match="on cuda:0"):
         topsel.topk(x, 1, device="opencl:0")
     with pytest.raises(ValueError, match="on a GPU"):
         topsel.sort(x.cpu(), values=x)
+
+
+def test_unpadded_nms_breaks_the_graph(torch_device):
+    boxes = torch.tensor([[0.0, 0, 1, 1], [0, 0, 1, 1], [2, 2, 3, 3]], device=torch_device)
+    compiled = torch.compile(lambda b: topsel.nms(b * 2, [1, 2, 3], 0.5) + 1, backend="eager")
+    assert compiled(boxes).tolist() == [3, 2]
+
+
+def test_threads_share_plans_and_the_default_stream(cuda, scene):
+    outputs = [torch.tensor(scene, device="cuda") * scale for scale in (1, 1.5, 2, 2.5)]
+    expected = [pipeline(output) for output in outputs]
+    with ThreadPoolExecutor(4) as pool:
+        for place, results in enumerate(pool.map(pipeline, outputs * 50)):
+            assert_all_equal(results, expected[place % 4])

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ._layout import Layout
 from ._library import TYPES, ffi, lib, new
-from ._plans import Call, Layout
+from ._plans import Call
 
 Layouts = Sequence[Any]
 """A Layout for each input, or None for an optional one that is absent."""

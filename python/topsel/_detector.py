@@ -6,11 +6,13 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from . import _head
+from ._dispatch import run
+from ._layout import Layout
 from ._library import lib, text
 from ._operations import is_traced
 from ._options import Options
-from ._place import Array, gpu_of, run
-from ._plans import Call, Layout
+from ._place import Array, gpu_of
+from ._plans import Call
 
 
 class Detections(NamedTuple):
@@ -37,12 +39,14 @@ class Detections(NamedTuple):
 
 
 def frozen(value: Any) -> Any:
+    """With tuples in place of lists and mappings."""
     if isinstance(value, Mapping):
         return tuple((key, frozen(item)) for key, item in value.items())
     return tuple(map(frozen, value)) if isinstance(value, list) else value
 
 
 def plain(value: Any) -> Any:
+    """An array or its scalar, as JSON can hold it."""
     if not hasattr(value, "tolist"):
         raise TypeError(f"an option cannot be a {type(value).__name__}")
     return value.tolist()
@@ -85,12 +89,7 @@ class Detector:
                 names.append(name)
                 arrays.append(tensor)
         if not names:
-            needed = [
-                f"{name} {text(tensor.shape)}"
-                for name, tensor in _head.tensors_of(parse(self.recipe)[0]).items()
-                if not tensor.optional
-            ]
-            raise TypeError(f"the tensors are missing: {', '.join(needed)}")
+            raise TypeError(f"the tensors are missing: {needed_by(parse(self.recipe)[0])}")
         if is_traced(arrays[0]):
             from . import _torch_ops
 
@@ -107,6 +106,11 @@ class Detector:
     def __repr__(self) -> str:
         preset, options = parse(self.recipe)
         return f"Detector({preset!r}{''.join(f', {name}={value!r}' for name, value in options)})"
+
+
+def needed_by(preset: str) -> str:
+    tensors = _head.tensors_of(preset).items()
+    return ", ".join(f"{name} {text(each.shape)}" for name, each in tensors if not each.optional)
 
 
 def is_list_of_arrays(value: Any) -> bool:

@@ -1,16 +1,18 @@
 """Any other CUDA array, through DLPack. Each call waits for its result."""
 
 import ctypes
+from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from ._host import to_host
-from ._library import check, ffi, lib
-from ._owned import Owned, workspace_for
-from ._place import DLPACK_CUDA, GpuPlace, gpu_of
-from ._plans import Call, Layout
+from ._layout import Layout
+from ._library import ffi
+from ._owned import Owned, run_owned
+from ._place import DLPACK_CUDA, Array, GpuPlace, gpu_of
+from ._plans import Call
 
 KINDS = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex", 6: "bool"}
 BFLOAT = 4
@@ -90,21 +92,15 @@ class Exported:
         return shorter
 
 
-class Place(GpuPlace):
-    form = Borrowed, Owned
-
-    def take(self, array: Any) -> Any:
+class DLPackPlace(GpuPlace):
+    def take(self, array: Array) -> Borrowed | Owned:
         self.refuse_other_gpus(array)
         return Borrowed(array) if gpu_of(array) else Owned.upload(self.context, *to_host(array))
 
-    def execute(self, call: Call, arrays: list[Any]) -> list[Any]:
-        outputs = [Owned(self.context, layout) for layout in call.outputs]
-        workspace = workspace_for(self.context, call.workspace_size)
-        call.enqueue([each.address for each in (*arrays, *outputs, workspace)], None)
-        check(lib.topsel_wait(self.context, ffi.NULL))
-        return [Exported(output, self.number) for output in outputs]
+    def execute(self, call: Call, arrays: Sequence[Any]) -> list[Any]:
+        return [Exported(output, self.number) for output in run_owned(self.context, call, arrays)]
 
-    def give(self, outputs: list[Any], like: Any) -> list[Any]:
+    def give(self, outputs: list[Any], like: Array) -> list[Array]:
         if not hasattr(like, "__array_namespace__"):
             return outputs
         return [like.__array_namespace__().from_dlpack(output) for output in outputs]

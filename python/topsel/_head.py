@@ -1,12 +1,13 @@
 """From a preset, its overrides and its tensors' layouts to a planned detection."""
 
 from collections.abc import Callable, Sequence
-from itertools import count
+from functools import partial
 from typing import Any
 
-from ._library import c_string, check, ffi, lib, new, text
+from ._layout import Layout
+from ._library import c_string, check, entries, ffi, lib, new, text
 from ._options import Editor, Options
-from ._plans import Call, Layout
+from ._plans import Call
 
 
 def make_head(
@@ -29,13 +30,8 @@ def make_head(
 
 
 def tensors_of(preset: str) -> dict[str, Any]:
-    found = {}
-    for place in count():
-        tensor = lib.topsel_preset_tensor_at(preset.encode(), place)
-        if not tensor:
-            break
-        found[text(tensor.name)] = tensor
-    return found
+    tensors = entries(partial(lib.topsel_preset_tensor_at, preset.encode()))
+    return {text(tensor.name): tensor for tensor in tensors}
 
 
 def without_number(name: str) -> str:

@@ -1,13 +1,15 @@
 """Host arrays, copied to the device and back."""
 
 import sys
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _place
-from ._owned import Owned, workspace_for
-from ._plans import Call, Layout
+from ._layout import Layout
+from ._owned import Owned, run_owned
+from ._place import Array, Place, gpu_of
+from ._plans import Call
 
 
 class HostArray(NamedTuple):
@@ -39,33 +41,27 @@ def to_host(array: Any) -> HostArray:
     return HostArray(Layout.dense(data.dtype.name, data.shape, data.itemsize), data)
 
 
-def from_host(result: HostArray, like: Any) -> Any:
-    dtype = result.layout.dtype
+def from_host(opaque: Any, dtype: str, like: Array) -> Array:
     if is_torch(like):
         torch = sys.modules["torch"]
         if dtype == "bfloat16":
-            return torch.from_numpy(result.data.view("int16")).view(torch.bfloat16)
-        return torch.from_numpy(result.data.view(dtype))
-    data = result.data.view(dtype)
+            return torch.from_numpy(opaque.view("int16")).view(torch.bfloat16)
+        return torch.from_numpy(opaque.view(dtype))
+    data = opaque.view(dtype)
     return (
         like.__array_namespace__().asarray(data) if hasattr(like, "__array_namespace__") else data
     )
 
 
-class Place(_place.Place):
-    form = HostArray
-
-    def take(self, array: Any) -> Any:
-        if _place.gpu_of(array):
+class HostPlace(Place):
+    def take(self, array: Array) -> HostArray:
+        if gpu_of(array):
             raise ValueError("the first array is on the host, but a later one is on a GPU")
         return to_host(array)
 
-    def execute(self, call: Call, arrays: list[Any]) -> list[Any]:
-        inputs = [Owned.upload(self.context, *array) for array in arrays]
-        outputs = [Owned(self.context, layout) for layout in call.outputs]
-        workspace = workspace_for(self.context, call.workspace_size)
-        call.enqueue([each.address for each in (*inputs, *outputs, workspace)], None)
-        return [HostArray(output.layout, output.download()) for output in outputs]
+    def execute(self, call: Call, arrays: Sequence[Any]) -> list[Any]:
+        inputs = [Owned.upload(self.context, *array) for array in arrays if array is not None]
+        return run_owned(self.context, call, inputs)
 
-    def give(self, outputs: list[Any], like: Any) -> list[Any]:
-        return [from_host(output, like) for output in outputs]
+    def give(self, outputs: list[Any], like: Array) -> list[Array]:
+        return [from_host(output.download(), output.layout.dtype, like) for output in outputs]

@@ -2,8 +2,9 @@
 
 import os
 import threading
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,11 @@ def c_string(value: str, name: str) -> Any:
     if "\0" in value:
         raise ValueError(f"{name} has a zero character")
     return ffi.new("char[]", value.encode())
+
+
+def entries(entry_at: Callable[[int], Any]) -> Iterator[Any]:
+    """All of a list that the library gives by index, and ends with NULL."""
+    return takewhile(bool, map(entry_at, count()))
 
 
 def check(status: int) -> None:
@@ -105,17 +111,10 @@ class Device:
 def devices() -> list[Device]:
     """The usable devices, CUDA's first."""
     Process.use_driver()
-    found = []
-    for index in count():
-        each = lib.topsel_device_at(index)
-        if not each:
-            break
-        found.append(
-            Device(
-                text(each.id), text(each.name), each.is_gpu, each.compute_units, each.local_memory
-            )
-        )
-    return found
+    return [
+        Device(text(each.id), text(each.name), each.is_gpu, each.compute_units, each.local_memory)
+        for each in entries(lib.topsel_device_at)
+    ]
 
 
 def version() -> str:

@@ -4,8 +4,12 @@ import sys
 from operator import index
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from . import _calls
-from ._place import Array, run
+from ._dispatch import run
+from ._layout import dtype_name
+from ._place import Array
 
 
 class TopK(NamedTuple):
@@ -41,7 +45,11 @@ def whole(array: Array, floats_too: bool = False) -> Array:
     """Widens the integer types that the library does not index with."""
     if array is None:
         return None
-    kind = str(getattr(array, "dtype", "int64")).removeprefix("torch.")
+    dtype = getattr(array, "dtype", "int64")
+    # NumPy takes microseconds to name a dtype.
+    if isinstance(dtype, np.dtype) and dtype.kind == "i" and dtype.itemsize >= 4:
+        return array
+    kind = dtype_name(dtype)
     if kind in ("int32", "int64") or not (floats_too or "int" in kind):
         return array
     return array.long() if hasattr(array, "long") else array.astype("int64")
@@ -116,27 +124,32 @@ def gather(x: Array, indices: Array, *, device: str | None = None) -> Array:
 
 
 def suppress(
-    arrays: tuple[Array, ...],
+    boxes: Array,
+    scores: Array,
+    labels: Array | None,
+    lengths: Array | None,
     threshold: float,
     max_out: int | None,
     rotated: bool,
     padded: bool,
     device: str | None,
 ) -> Array:
-    boxes, scores, labels, lengths = arrays
     arrays = (
         given(boxes, "boxes"),
         given(scores, "scores"),
         whole(labels, floats_too=True),
         whole(lengths),
     )
-    if padded and is_traced(boxes):
+    runner = run
+    if is_traced(boxes):
         from . import _torch_ops
 
-        tensors = [_torch_ops.beside(boxes, array) for array in arrays]
-        return Kept(*_torch_ops.nms(*tensors, threshold, max_out, rotated, device))
+        if padded:
+            tensors = [_torch_ops.beside(boxes, array) for array in arrays]
+            return Kept(*_torch_ops.nms(*tensors, threshold, max_out, rotated, device))
+        runner = _torch_ops.untraced_run
     options = (float(threshold), None if max_out is None else index(max_out), rotated, bool(padded))
-    indices, count = run(_calls.nms, arrays, options, device)
+    indices, count = runner(_calls.nms, arrays, options, device)
     return Kept(indices, count) if padded else indices[: int(count)]
 
 
@@ -157,7 +170,7 @@ def nms(
     this waits for the device. With `padded`, it takes a batch too, with optional `lengths`, returns
     a Kept of fixed shape, and does not wait.
     """
-    return suppress((boxes, scores, labels, lengths), iou_threshold, max_out, False, padded, device)
+    return suppress(boxes, scores, labels, lengths, iou_threshold, max_out, False, padded, device)
 
 
 def nms_rotated(
@@ -175,7 +188,7 @@ def nms_rotated(
 
     Yaw is in radians, from +x toward +y.
     """
-    return suppress((boxes, scores, labels, lengths), iou_threshold, max_out, True, padded, device)
+    return suppress(boxes, scores, labels, lengths, iou_threshold, max_out, True, padded, device)
 
 
 def box_iou_rotated(a: Array, b: Array, *, device: str | None = None) -> Array:

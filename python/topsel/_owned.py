@@ -1,11 +1,13 @@
 """Device memory that topsel allocates itself."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from ._layout import Layout
 from ._library import Process, check, ffi, lib
-from ._plans import Layout
+from ._plans import Call
 
 
 class Owned:
@@ -39,3 +41,12 @@ class Owned:
 
 def workspace_for(context: Any, size: int) -> Owned:
     return Owned(context, Layout.dense("uint8", (size,)))
+
+
+def run_owned(context: Any, call: Call, inputs: Sequence[Any]) -> list[Owned]:
+    """Runs on the context's stream and waits. Each input has an `address`, or is None."""
+    outputs = [Owned(context, layout) for layout in call.outputs]
+    arrays = (*inputs, *outputs, workspace_for(context, call.workspace_size))
+    call.enqueue([array.address for array in arrays if array is not None], None)
+    check(lib.topsel_wait(context, ffi.NULL))
+    return outputs

@@ -1,63 +1,66 @@
-"""PyTorch's CUDA tensors, used in place on its current stream."""
+"""PyTorch's CUDA tensors."""
 
-from collections.abc import Hashable
-from itertools import starmap
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import torch
+from torch import Tensor
 
-from ._place import GpuPlace
-from ._plans import Call, Layout
+from ._framework import FrameworkPlace, Memory, Workspace
+from ._layout import Layout, dtype_name
+from ._place import Array
+from ._script import Script, Variable
 
-# The public forms of these take several microseconds each; torch's own compiler uses these instead.
-_raw_stream = torch._C._cuda_getCurrentRawStream
-_current_device = torch._C._cuda_getDevice
+# The public forms of the `_C` calls take microseconds each; torch's own compiler uses these too.
 _empty = torch._C._dynamo.guards._empty_strided_cuda  # type: ignore[attr-defined]
-_allocate = torch._C._cuda_cudaCachingAllocator_raw_alloc
-_free = torch._C._cuda_cudaCachingAllocator_raw_delete
-_address = torch.Tensor.data_ptr
 
 
-class Place(GpuPlace):
+class TorchPlace(FrameworkPlace):
     def __init__(self, number: int) -> None:
         super().__init__(number)
-        self._device = torch.device("cuda", number)
-        self._dtypes = {str(t)[6:]: t for t in vars(torch).values() if isinstance(t, torch.dtype)}
+        self.address_of = Tensor.data_ptr
+        self.current_device = torch._C._cuda_getDevice
+        self.current_stream = torch._C._cuda_getCurrentRawStream
+        self.using_device = torch.cuda.device
 
-    def take(self, array: Any) -> Any:
-        if not isinstance(array, torch.Tensor) or array.get_device() != self.number:
+    def take(self, array: Array) -> Tensor:
+        tensor: Tensor = array
+        if not isinstance(array, Tensor) or array.get_device() != self.number:
             self.refuse_other_gpus(array)
-            array = torch.as_tensor(array, device=self._device)
-        return array.resolve_neg().resolve_conj() if array.is_neg() or array.is_conj() else array
+            tensor = torch.as_tensor(array, device=self.device)
+        return (
+            tensor.resolve_neg().resolve_conj() if tensor.is_neg() or tensor.is_conj() else tensor
+        )
 
-    def signature(self, array: Any) -> Hashable:
-        if array is None or not isinstance(array, torch.Tensor):
-            return array is None
-        dtype = array.dtype
-        lazy = array.is_neg() or (dtype.is_complex and array.is_conj())
-        return dtype, array.shape, array.stride(), array.get_device(), lazy
+    def layout(self, array: Tensor) -> Layout:
+        shape = tuple(array.shape)
+        return Layout(dtype_name(array.dtype), array.element_size(), shape, array.stride())
 
-    def layout(self, array: Any) -> Layout:
-        dtype = str(array.dtype).removeprefix("torch.")
-        return Layout(dtype, array.element_size(), tuple(array.shape), array.stride())
+    def signature(self, arrays: Sequence[Any]) -> Hashable:
+        found: tuple[Any, ...] = ()
+        for array in arrays:
+            if array is None or not isinstance(array, Tensor):
+                found += (array is None,)
+            else:
+                dtype = array.dtype
+                is_lazy = array.is_neg() or (dtype.is_complex and array.is_conj())
+                found += (dtype, array.shape, array.stride(), array.get_device(), is_lazy)
+        return found
 
-    def recipes(self, call: Call) -> list[Any]:
-        return [(o.shape, o.strides, self._dtypes[o.dtype]) for o in call.outputs]
+    def record_memory(self, script: Script, outputs: Sequence[Layout]) -> list[Memory]:
+        """A tensor each: an operator's outputs may not be views of one, which save little."""
+        tensors = [
+            script.call(_empty, each.shape, each.strides, getattr(torch, each.dtype))
+            for each in outputs
+        ]
+        return [Memory(tensor, script.call(self.address_of, tensor)) for tensor in tensors]
 
-    def execute(self, call: Call, arrays: list[Any]) -> list[Any]:
-        if _current_device() != self.number:
-            with torch.cuda.device(self.number):
-                return self.execute(call, arrays)
-        outputs = [*starmap(_empty, call.recipes)]
-        # Freed at once, as a tensor would be: only later work on this stream can reuse it.
-        stream = _raw_stream(self.number)
-        workspace = call.workspace_size and _allocate(call.workspace_size, stream)
-        try:
-            call.enqueue([*map(_address, arrays + outputs), workspace], stream)
-        finally:
-            if workspace:
-                _free(workspace)
-        return outputs
+    def record_array(self, script: Script, owner: Variable, layout: Layout) -> Variable:
+        return owner
+
+    def new_workspace(self, size: int) -> Workspace:
+        memory = _empty((size,), (1,), torch.uint8)
+        return size, memory.data_ptr(), memory
 
     def is_capturing(self) -> bool:
         return torch._C._cuda_isCurrentStreamCapturing()

@@ -6,8 +6,12 @@ import torch
 from torch import Tensor
 
 from . import _calls, _detector, _head
-from ._place import run
-from ._plans import Call, Layout
+from ._dispatch import run
+from ._layout import Layout, dtype_name
+from ._plans import Call
+
+untraced_run = torch.compiler.disable(run)  # type: ignore[no-untyped-call]
+"""For a result whose shape depends on the data: torch.compile breaks its graph there."""
 
 
 def beside(first: Tensor, array: Any) -> Any:
@@ -166,7 +170,7 @@ def detect(tensors: list[Tensor], names: str, recipe: str, device: str | None) -
 
 @detect.register_fake
 def _(tensors: list[Tensor], names: str, recipe: str, device: str | None) -> list[Tensor]:
-    layouts = [Layout.dense(str(t.dtype)[6:], [int(size) for size in t.shape]) for t in tensors]
+    layouts = [Layout.dense(dtype_name(t.dtype), [int(size) for size in t.shape]) for t in tensors]
     call = Call("detect")
     _head.describe(call, layouts, names.split(), *_detector.parse(recipe))
     first = next((tensor for tensor in tensors if tensor.is_cuda), tensors[0])
