@@ -92,23 +92,15 @@ TOPSEL_FUNC void topsel_idle_branch(void) {
 #define topsel_device_sqrt sqrt
 
 #define topsel_pin_local(at)
-#define topsel_copies_in_background(bytes) false
-#define topsel_start_copy(to, from, bytes) (void)0
-#define topsel_await_copies()
 
 /* No launch starts early. */
 #define topsel_admit_next_launch()
 #define topsel_await_last_launch()
 
 #ifdef TOPSEL_TAKES_PTX
-#define topsel_afresh(value) __asm__ volatile("" : "+r"(value))
 #define topsel_pin(at) __asm__ volatile("" : "+l"(at))
-#define topsel_prefetch(at) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(at))
-#define topsel_load_once(wide, at)                                                                 \
-    __asm__("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"                                          \
-            : "=r"((wide).word[0]), "=r"((wide).word[1]), "=r"((wide).word[2]),                    \
-              "=r"((wide).word[3])                                                                 \
-            : "l"(at))
+#define topsel_local_address(at) ((uint)(size_t)(at))
+#include "ptx.h"
 #else
 #define topsel_load_once(wide, at) ((wide) = *(__global topsel_wide *)(at))
 #define topsel_afresh(value)

@@ -7,14 +7,14 @@
 /* A work-item's scraps. One that is not `found` gets zeros. */
 typedef struct {
     topsel_pointer source[TOPSEL_GATHER_SCRAPS], target[TOPSEL_GATHER_SCRAPS];
-    uint32_t exist, found, overlap; /* a bit for each */
+    uint32_t exist, found; /* a bit for each unit of each */
 } topsel_scraps;
 
 #define TOPSEL_EACH_SCRAP(i)                                                                       \
     TOPSEL_UNROLL                                                                                  \
     for (uint32_t i = 0; (i) < depth; ++(i))
 
-/* Adds the offsets of a scrap within its row, and returns its overlap with the one before. */
+/* Adds the offsets of a scrap within its row, and returns a bit for each unit that it has. */
 TOPSEL_FUNC uint32_t topsel_place_in_row(const topsel_gather_table *table, uint64_t scrap,
                                          topsel_pointer *source, topsel_pointer *target) {
     if (table->dims) {
@@ -28,10 +28,13 @@ TOPSEL_FUNC uint32_t topsel_place_in_row(const topsel_gather_table *table, uint6
             run = rest;
         }
     }
-    const uint32_t overlap = scrap + 1 == table->run_scraps ? table->overlap : 0;
-    *source += (int64_t)scrap * table->scrap_bytes - overlap;
-    *target += (int64_t)scrap * table->scrap_bytes - overlap;
-    return overlap;
+    *source += scrap * table->unit;
+    *target += scrap * table->unit;
+    uint32_t units = 0;
+    TOPSEL_UNROLL
+    for (uint32_t u = 0; u < TOPSEL_GATHER_UNITS; ++u)
+        units |= scrap + u * table->run_scraps < table->run_units ? 1U << u : 0;
+    return units;
 }
 
 TOPSEL_FUNC void topsel_find_scraps(const topsel_gather_params *params,
@@ -46,7 +49,7 @@ TOPSEL_FUNC void topsel_find_scraps(const topsel_gather_params *params,
     const uint32_t first_image = (uint32_t)(first_row / params->picks);
     const uint32_t first_pick = (uint32_t)first_row - first_image * params->picks;
     int64_t picked[TOPSEL_GATHER_SCRAPS];
-    scraps->found = scraps->exist = scraps->overlap = 0;
+    scraps->found = scraps->exist = 0;
     TOPSEL_EACH_SCRAP (i) {
         const uint32_t own = TOPSEL_LOCAL_ID + i * TOPSEL_GROUP_SIZE;
         const uint32_t row = topsel_multiply_high(2 * own, table->width_inverse);
@@ -62,59 +65,54 @@ TOPSEL_FUNC void topsel_find_scraps(const topsel_gather_params *params,
         picked[i] = topsel_load_index(indices + (exists ? at : 0), params->index_bytes);
         scraps->source[i] = from + image * table->from.batch;
         scraps->target[i] = to + (image * table->to.batch + pick * table->to.row);
-        const uint32_t overlap =
+        const uint32_t units =
             topsel_place_in_row(table, scrap, &scraps->source[i], &scraps->target[i]);
-        scraps->exist |= (uint32_t)exists << i;
-        scraps->overlap |= (uint32_t)(overlap > 0) << i;
+        scraps->exist |= exists ? units << i * TOPSEL_GATHER_UNITS : 0;
     }
     TOPSEL_EACH_SCRAP (i) {
-        scraps->found |= (uint32_t)((uint64_t)picked[i] < table->rows) << i & scraps->exist;
+        if ((uint64_t)picked[i] < table->rows)
+            scraps->found |= scraps->exist & ((1U << TOPSEL_GATHER_UNITS) - 1)
+                                                 << i * TOPSEL_GATHER_UNITS;
         scraps->source[i] += (uint32_t)picked[i] * table->from.row;
     }
 }
 
-/* `at` is the piece's offset in its scrap. */
-#define TOPSEL_EACH_PIECE(type, units, i, u, at)                                                   \
-    TOPSEL_UNROLL                                                                                  \
-    for (uint32_t u = 0, at = done; (u) < (units); ++(u), (at) += sizeof(type))                    \
-        TOPSEL_EACH_SCRAP (i)
-
-/* Takes `units` of each scrap at a time, and starts all their loads before it uses any. */
-#define TOPSEL_MOVE_SCRAPS(type, units)                                                            \
-    TOPSEL_NO_UNROLL                                                                               \
-    for (uint32_t done = 0; done < table->scrap_bytes; done += (units) * sizeof(type)) {           \
-        type values[TOPSEL_GATHER_SCRAPS][units] = {0};                                            \
-        TOPSEL_EACH_PIECE (type, units, i, u, at)                                                  \
-            if ((scraps->found >> i & 1) && at < table->scrap_bytes)                               \
-                values[i][u] = TOPSEL_AS(type, scraps->source[i])[u];                              \
-        TOPSEL_EACH_PIECE (type, units, i, u, at)                                                  \
-            if ((topsel_stored_at(scraps, table, at) >> i & 1))                                    \
-                TOPSEL_AS(type, scraps->target[i])[u] = values[i][u];                              \
-        TOPSEL_EACH_SCRAP (i) {                                                                    \
-            scraps->source[i] += (units) * sizeof(type);                                           \
-            scraps->target[i] += (units) * sizeof(type);                                           \
+/* Steps `at` through the units of each scrap that have a bit in `mask`. */
+#define TOPSEL_FOR_UNITS(type, starts, mask, body)                                                 \
+    TOPSEL_EACH_SCRAP (i) {                                                                        \
+        topsel_pointer at = (starts)[i] + done;                                                    \
+        TOPSEL_UNROLL                                                                              \
+        for (uint32_t u = 0; u < topsel_scrap_units(sizeof(type)); ++u, at += leap) {              \
+            topsel_pin(at);                                                                        \
+            if ((mask) >> (i * TOPSEL_GATHER_UNITS + u) & 1)                                       \
+                (body);                                                                            \
         }                                                                                          \
     }
 
-/* A bit for each scrap that writes its byte at this offset. */
-TOPSEL_FUNC uint32_t topsel_stored_at(const topsel_scraps *scraps, const topsel_gather_table *table,
-                                      uint32_t at) {
-    return at < table->scrap_bytes ? scraps->exist & ~(at < table->overlap ? scraps->overlap : 0)
-                                   : 0;
-}
+/* Starts all the loads before it uses any. A type that is narrower than the unit takes turns. */
+#define TOPSEL_MOVE_SCRAPS(type)                                                                   \
+    TOPSEL_NO_UNROLL                                                                               \
+    for (uint32_t done = 0; done < table->unit; done += sizeof(type)) {                            \
+        type values[TOPSEL_GATHER_SCRAPS][TOPSEL_GATHER_UNITS] = {0};                              \
+        TOPSEL_FOR_UNITS(type, scraps->source, scraps->found,                                      \
+                         values[i][u] = *TOPSEL_AS(type, at));                                     \
+        TOPSEL_FOR_UNITS(type, scraps->target, scraps->exist,                                      \
+                         *TOPSEL_AS(type, at) = values[i][u]);                                     \
+    }
 
-TOPSEL_FUNC void topsel_move_scraps(topsel_scraps *scraps, uint32_t depth,
-                                    const topsel_gather_table *table, uint32_t unit) {
-    if (unit == 16) {
-        TOPSEL_MOVE_SCRAPS(topsel_wide, 1)
-    } else if (unit == 8) {
-        TOPSEL_MOVE_SCRAPS(uint64_t, 1)
-    } else if (unit == 4) {
-        TOPSEL_MOVE_SCRAPS(uint32_t, TOPSEL_GATHER_UNITS)
-    } else if (unit == 2) {
-        TOPSEL_MOVE_SCRAPS(uint16_t, TOPSEL_GATHER_UNITS)
+TOPSEL_FUNC void topsel_move_scraps(const topsel_scraps *scraps, uint32_t depth,
+                                    const topsel_gather_table *table, uint32_t bytes) {
+    const uint64_t leap = table->run_scraps * table->unit;
+    if (bytes == 16) {
+        TOPSEL_MOVE_SCRAPS(topsel_wide)
+    } else if (bytes == 8) {
+        TOPSEL_MOVE_SCRAPS(uint64_t)
+    } else if (bytes == 4) {
+        TOPSEL_MOVE_SCRAPS(uint32_t)
+    } else if (bytes == 2) {
+        TOPSEL_MOVE_SCRAPS(uint16_t)
     } else {
-        TOPSEL_MOVE_SCRAPS(uint8_t, TOPSEL_GATHER_UNITS)
+        TOPSEL_MOVE_SCRAPS(uint8_t)
     }
 }
 

@@ -204,15 +204,16 @@ TOPSEL_FUNC uint32_t topsel_hits(const topsel_rank_params *params, const topsel_
     bound = topsel_item_min(bound, topsel_make_item(0, params->last_rank, slice->end - 1));
     const uint32_t rank = (uint32_t)(bound.word[0] >> 32),
                    beyond = topsel_item_position(bound) - held->first;
-    uint32_t ties = 0, hits = 0;
+    uint32_t ties = 0;
+    topsel_marks hits = {0};
     if (topsel_item_position(bound) >= held->first)
         ties =
             TOPSEL_MIN(beyond >> params->team_shift >> 2, (uint32_t)TOPSEL_ITEMS) * TOPSEL_VECTOR +
             TOPSEL_MIN((beyond & (slice->stride - 1)) + 1, (uint32_t)TOPSEL_VECTOR);
     TOPSEL_EACH_HELD (params, i)
-        if (((uint64_t)held->rank[i] << 32 | i) < ((uint64_t)rank << 32 | ties))
-            hits |= 1U << i;
-    return any ? hits : 0;
+        topsel_mark_if(&hits, i,
+                       ((uint64_t)held->rank[i] << 32 | i) < ((uint64_t)rank << 32 | ties));
+    return any ? topsel_marked(hits) : 0;
 }
 
 #else

@@ -9,7 +9,7 @@
 #ifndef TOPSEL_ITEM_H
 #define TOPSEL_ITEM_H
 
-#include "basics.h"
+#include "wins.h"
 
 typedef struct {
     uint64_t word[TOPSEL_ITEM_WORDS];
@@ -61,14 +61,19 @@ TOPSEL_FUNC topsel_item topsel_item_min(topsel_item a, topsel_item b) {
     return topsel_item_pick(topsel_item_less(b, a), b, a);
 }
 
+TOPSEL_FUNC void topsel_count_if_less(topsel_wins *wins, topsel_item a, topsel_item b) {
+    if (topsel_item_less(a, b))
+        *wins += 1;
+}
+
 /* The place that `item` would take among a few others. */
 TOPSEL_FUNC uint32_t topsel_count_better(TOPSEL_LOCAL const topsel_item *others, uint32_t count,
                                          topsel_item item) {
-    uint32_t better = 0;
+    topsel_wins better = 0;
     TOPSEL_UNROLL_BY_EIGHT
     for (uint32_t i = 0; i < count; ++i)
-        better += topsel_item_less(others[i], item);
-    return better;
+        topsel_count_if_less(&better, others[i], item);
+    return (uint32_t)better;
 }
 
 #endif

@@ -7,7 +7,7 @@
 enum { TOPSEL_TALLY_WORDS = TOPSEL_BAND / 2 };
 
 /* Each 32 work-items call this together, for the same tallies. */
-TOPSEL_FUNC void topsel_add_tallies(TOPSEL_LOCAL uint32_t *tallies, const float *counts) {
+TOPSEL_FUNC void topsel_add_tallies(TOPSEL_LOCAL uint32_t *tallies, const topsel_wins *counts) {
     TOPSEL_UNROLL
     for (uint32_t row = 0; row < TOPSEL_BAND; row += 2) {
         uint32_t pair = (uint32_t)counts[row] | (uint32_t)counts[row + 1] << 16;
@@ -68,8 +68,7 @@ TOPSEL_FUNC void topsel_count_rows(const topsel_result_params *params, topsel_po
         return;
     uint64_t band[TOPSEL_BAND];
     uint32_t band_groups[TOPSEL_BAND];
-    /* Floats spare a GPU's integer unit. */
-    float better[TOPSEL_BAND] = {0}, better_in_group[TOPSEL_BAND] = {0};
+    topsel_wins better[TOPSEL_BAND] = {0}, better_in_group[TOPSEL_BAND] = {0};
     topsel_load_entrants(params, table, list, first, 1, TOPSEL_BAND, capped, band, band_groups);
     TOPSEL_NO_UNROLL
     for (; column < list->size; column += (TOPSEL_GROUP_SIZE >> shift) * TOPSEL_BAND_COLUMNS) {

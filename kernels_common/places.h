@@ -254,11 +254,16 @@ TOPSEL_FUNC void topsel_count_hand(const topsel_rank_params *params, const topse
             place += topsel_item_less(hand->item[other], hand->item[i]);
         hand->place[i] = place;
     }
-    for (uint32_t other = 0; !TOPSEL_SOLO && hand->count && other <= hand->last; ++other) {
+#if !TOPSEL_SOLO
+    topsel_wins wins[TOPSEL_HAND] = {0};
+    for (uint32_t other = 0; hand->count && other <= hand->last; ++other) {
         const topsel_item item = line[other];
         TOPSEL_EACH_IN_HAND (hand, i)
-            hand->place[i] += topsel_item_less(item, hand->item[i]);
+            topsel_count_if_less(&wins[i], item, hand->item[i]);
     }
+    TOPSEL_ALL_OF_HAND (hand, i)
+        hand->place[i] = (uint32_t)wins[i];
+#endif
     TOPSEL_ALL_OF_HAND (hand, i)
         hand->place[i] = i < hand->count && hand->place[i] < keep ? hand->place[i] : params->piece;
     topsel_barrier();

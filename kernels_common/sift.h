@@ -17,13 +17,14 @@ TOPSEL_FUNC uint32_t topsel_keys_from(const topsel_key_order *order, topsel_poin
     least += least > zero ? one : 0;
     topsel_wide vectors[TOPSEL_VECTORS];
     topsel_load_vectors(at, stride, bytes, vectors);
-    uint32_t found = 0;
+    topsel_marks found = {0};
     TOPSEL_ALL_HELD (i) {
         const uint32_t key = topsel_loaded_key(at, bytes, vectors, i);
-        if ((key ^ ((uint32_t)((int32_t)key >> 31) & magnitude)) + (zero + one) >= least)
-            found |= 1U << i;
+        topsel_mark_if(&found, i,
+                       (key ^ ((uint32_t)((int32_t)key >> 31) & magnitude)) + (zero + one) >=
+                           least);
     }
-    return found;
+    return topsel_marked(found);
 }
 
 #endif

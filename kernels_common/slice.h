@@ -38,6 +38,14 @@ TOPSEL_FUNC topsel_slice topsel_open_slice(const topsel_rank_params *params,
     return slice;
 }
 
+/* The first step of a top-k kernel that may start early. One that writes a list has a successor. */
+TOPSEL_FUNC void topsel_join_chain(const topsel_rank_params *params) {
+    if (params->to_items) {
+        topsel_admit_next_launch();
+    }
+    topsel_await_last_launch();
+}
+
 /* Call this before delivering, so that the seat and the outputs' offsets take no registers until
  * then. */
 TOPSEL_FUNC void topsel_find_outputs(const topsel_rank_params *params, topsel_slice *slice) {

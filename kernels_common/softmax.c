@@ -21,10 +21,10 @@ TOPSEL_FUNC float topsel_lane_most(const topsel_open_view *view, uint32_t row, u
     return most;
 }
 
-#define TOPSEL_SOFTMAX_LIST(tensor, slice) tensor(table) tensor(scores) slice(sums)
+#define TOPSEL_SOFTMAX_LIST(tensor, slice) tensor(table) tensor(scores) slice(sums) slice(counters)
 TOPSEL_DECLARE_BUFFERS(TOPSEL_SOFTMAX_LIST);
 
-/* The arena has three floats for each work-item. */
+/* The arena has three floats for each work-item. Any counters are emptied, which saves a launch. */
 TOPSEL_KERNEL void topsel_softmax(TOPSEL_ARGUMENTS(topsel_softmax_params, TOPSEL_SOFTMAX_LIST)) {
     TOPSEL_GLOBAL const topsel_head_table *table = TOPSEL_AS(topsel_head_table, TOPSEL_AT(table));
     TOPSEL_GLOBAL const topsel_head_segment *segment = table->segments + params.segment;
@@ -62,6 +62,8 @@ TOPSEL_KERNEL void topsel_softmax(TOPSEL_ARGUMENTS(topsel_softmax_params, TOPSEL
     found.sum = topsel_fold_lanes(found.sum, true, lanes + TOPSEL_GROUP_SIZE, lane, step);
     TOPSEL_GLOBAL topsel_softmax_row *sums = TOPSEL_AS(topsel_softmax_row, TOPSEL_SLICE(sums));
     topsel_await_last_launch();
+    if (TOPSEL_SLICE(counters) && row == 0 && lane == 0)
+        TOPSEL_AS(uint32_t, TOPSEL_SLICE(counters))[image] = 0;
     if (classes && lane == 0)
         sums[(uint64_t)image * params.image_rows + segment->first_row + row] = found;
 }

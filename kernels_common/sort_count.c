@@ -5,11 +5,6 @@
 #include "sample.h"
 #include "segments.h"
 
-/* Where an item's position is its place, and the row is to be counted through, its rank will do. */
-TOPSEL_FUNC bool topsel_keeps_ranks(const topsel_rank_params *params) {
-    return TOPSEL_ITEM_WORDS == 1 && !params->from_items && !params->run;
-}
-
 TOPSEL_FUNC void topsel_read_items(const topsel_rank_params *params,
                                    const topsel_rank_buffers *buffers, const topsel_slice *slice,
                                    TOPSEL_LOCAL topsel_item *items) {
@@ -22,52 +17,34 @@ TOPSEL_FUNC void topsel_read_items(const topsel_rank_params *params,
             hand.place[i] = TOPSEL_MIN(first + i * TOPSEL_GROUP_SIZE, params->length - 1);
         topsel_fetch_hand(params, buffers, slice, &hand);
         TOPSEL_EACH_IN_HAND (&hand, i)
-            if (i < hand.count && topsel_keeps_ranks(params))
-                TOPSEL_AS_LOCAL(uint32_t, items)
-                [hand.place[i]] = (uint32_t)(hand.item[i].word[0] >> 32);
-            else if (i < hand.count)
+            if (i < hand.count)
                 items[hand.place[i]] = hand.item[i];
     }
 }
 
-/* Those below `rank`, or with the constant `ties` up to it. */
-TOPSEL_FUNC uint32_t topsel_count_ranks(TOPSEL_LOCAL const uint32_t *ranks, topsel_range range,
-                                        uint32_t rank, bool ties) {
-#define TOPSEL_COUNTS(other) (ties ? (other) <= rank : (other) < rank)
-    uint32_t count = 0;
-    TOPSEL_NO_UNROLL
-    for (; range.begin < range.end && range.begin % 4; ++range.begin)
-        count += TOPSEL_COUNTS(ranks[range.begin]);
-    TOPSEL_NO_UNROLL
-    for (; range.begin < range.end && range.end % 4; --range.end)
-        count += TOPSEL_COUNTS(ranks[range.end - 1]);
-    TOPSEL_UNROLL_BY_EIGHT
-    for (uint32_t quad = range.begin / 4; quad < range.end / 4; ++quad) {
-        const topsel_wide others = TOPSEL_AS_LOCAL(const topsel_wide, ranks)[quad];
-        TOPSEL_UNROLL
-        for (uint32_t i = 0; i < 4; ++i)
-            if (TOPSEL_COUNTS(others.word[i]))
-                ++count;
-    }
-    return count;
-}
+typedef struct TOPSEL_ALIGNED(16) {
+    topsel_item first, second;
+} topsel_two_items;
 
-/* Counts over one of 2^shift shares of the segment. */
-TOPSEL_FUNC uint32_t topsel_count_in_share(const topsel_rank_params *params,
-                                           TOPSEL_LOCAL const topsel_item *items,
+/* Counts over one of 2^shift shares of the segment, two items at a time. */
+TOPSEL_FUNC uint32_t topsel_count_in_share(TOPSEL_LOCAL const topsel_item *items,
                                            topsel_range segment, uint32_t sharer, uint32_t shift,
-                                           uint32_t position, topsel_item item) {
-    const uint32_t first = segment.begin & ~3U;
-    const uint32_t length = ((segment.end - first - 1) >> shift | 3) + 1;
-    const topsel_range stretch = {first + sharer * length, first + (sharer + 1) * length};
-    const topsel_range share = topsel_part_in(segment, stretch);
-    if (!topsel_keeps_ranks(params))
-        return topsel_count_better(items + share.begin, share.end - share.begin, item);
-    TOPSEL_LOCAL const uint32_t *ranks = TOPSEL_AS_LOCAL(const uint32_t, items);
-    const topsel_range before = {share.begin, topsel_clamp_to(share, position)},
-                       after = {before.end, share.end};
-    return topsel_count_ranks(ranks, before, ranks[position], true) +
-           topsel_count_ranks(ranks, after, ranks[position], false);
+                                           topsel_item item) {
+    const topsel_range twos = {(segment.begin + 1) / 2, segment.end / 2};
+    const uint32_t share = (twos.end - twos.begin + (1U << shift) - 1) >> shift;
+    const uint32_t begin = twos.begin + sharer * share, end = TOPSEL_MIN(begin + share, twos.end);
+    topsel_wins count = 0;
+    if (sharer == 0 && segment.begin % 2)
+        topsel_count_if_less(&count, items[segment.begin], item);
+    if (sharer == 0 && segment.end % 2)
+        topsel_count_if_less(&count, items[segment.end - 1], item);
+    TOPSEL_UNROLL_BY_EIGHT
+    for (uint32_t i = begin; i < end; ++i) {
+        const topsel_two_items two = TOPSEL_AS_LOCAL(const topsel_two_items, items)[i];
+        topsel_count_if_less(&count, two.first, item);
+        topsel_count_if_less(&count, two.second, item);
+    }
+    return (uint32_t)count;
 }
 
 /* Searches every so many of the sorted runs that the segment has a part of. */
@@ -120,17 +97,12 @@ TOPSEL_KERNEL void topsel_sort_count(TOPSEL_RANK_ARGUMENTS) {
     topsel_barrier();
     const uint32_t sharers = 1U << (params.team_shift - piece_shift),
                    sharer = TOPSEL_LOCAL_ID >> piece_shift;
-    const topsel_item item =
-        topsel_keeps_ranks(&params)
-            ? topsel_settle(
-                  &slice, position,
-                  topsel_make_item(0, TOPSEL_AS_LOCAL(uint32_t, items)[position], position))
-            : items[position];
-    topsel_atomic_add(&places[own],
-                      params.run
-                          ? topsel_count_in_runs(items, segment, params.run, sharer, sharers, item)
-                          : topsel_count_in_share(&params, items, segment, sharer,
-                                                  params.team_shift - piece_shift, position, item));
+    const topsel_item item = items[position];
+    topsel_atomic_add(
+        &places[own],
+        params.run
+            ? topsel_count_in_runs(items, segment, params.run, sharer, sharers, item)
+            : topsel_count_in_share(items, segment, sharer, params.team_shift - piece_shift, item));
     topsel_barrier();
     const uint32_t place = segment.begin + places[own];
     if (delivers && params.by_columns)

@@ -21,6 +21,12 @@ TOPSEL_FUNC uint32_t topsel_source_of(const topsel_sources *sources, uint32_t sl
     return slot + 32 * i + (sources->shifts + (slot - topsel_leading_zeros(heads)))[32 * i];
 }
 
+#ifndef TOPSEL_HAS_BACKGROUND_COPIES
+#define topsel_copies_in_background(bytes) false
+#define topsel_start_copy(to, from, bytes) (void)0
+#define topsel_await_copies()
+#endif
+
 /* Where the device cannot copy in the background, several loads start before any is used. */
 #define TOPSEL_COPY_FOUR(type, from, to, inside)                                                   \
     do {                                                                                           \

@@ -44,6 +44,7 @@ TOPSEL_FUNC void topsel_stage_cells(const topsel_rank_params *params, const tops
 
 TOPSEL_KERNEL void topsel_topk_cells(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
+    topsel_join_chain(&params);
     topsel_slice slice = topsel_open_slice(&params, &buffers);
     const topsel_seat *seat = &slice.seat;
     topsel_held held;

@@ -144,6 +144,7 @@ TOPSEL_FUNC void topsel_select_by_funnel(const topsel_rank_params *params,
 
 TOPSEL_KERNEL void topsel_topk_funnel(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
+    topsel_join_chain(&params);
     topsel_select_by_funnel(&params, &buffers, TOPSEL_ARENA);
 }
 
@@ -151,6 +152,7 @@ TOPSEL_KERNEL void topsel_topk_funnel(TOPSEL_RANK_ARGUMENTS) {
  * never come here. */
 TOPSEL_KERNEL void topsel_topk_buckets(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
+    topsel_join_chain(&params);
     uint32_t begin;
     const topsel_slice piece = topsel_open_piece(&params, &buffers, &begin);
     if (TOPSEL_ITEM_WORDS == 1 &&

@@ -4,6 +4,7 @@
 
 TOPSEL_KERNEL void topsel_topk_radix(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
+    topsel_join_chain(&params);
     topsel_select_by_radix(&params, &buffers, topsel_open_slice(&params, &buffers), TOPSEL_ARENA);
 }
 
@@ -13,6 +14,8 @@ TOPSEL_KERNEL void topsel_topk_radix(TOPSEL_RANK_ARGUMENTS) {
  * and pass. */
 TOPSEL_KERNEL void topsel_topk_digits(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
+    topsel_admit_next_launch();
+    topsel_await_last_launch();
     topsel_slice slice = topsel_open_slice(&params, &buffers);
     TOPSEL_GLOBAL topsel_item *bounds =
         TOPSEL_AS(topsel_item, TOPSEL_SLICE(bounds)) + slice.seat.index * TOPSEL_BOUND_CELLS;

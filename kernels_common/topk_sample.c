@@ -23,6 +23,7 @@ TOPSEL_FUNC void topsel_give_bound(const topsel_rank_buffers *buffers, const top
 /* One group holds all of a row's samples, and the bound is their `keep`-th best. */
 TOPSEL_KERNEL void topsel_topk_sample_cut(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
+    topsel_join_chain(&params);
     const topsel_slice slice = topsel_open_slice(&params, &buffers);
     topsel_hand hand;
     topsel_dealing dealing;
@@ -41,6 +42,7 @@ TOPSEL_KERNEL void topsel_topk_sample_cut(TOPSEL_RANK_ARGUMENTS) {
  * workers share its cells evenly. If they are several, one more launch with no samples picks. */
 TOPSEL_KERNEL void topsel_topk_sample_cells(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
+    topsel_join_chain(&params);
     const topsel_slice slice = topsel_open_slice(&params, &buffers);
     const topsel_seat *seat = &slice.seat;
     const uint32_t cell = seat->worker * params.cells + (TOPSEL_LOCAL_ID & (params.cells - 1));

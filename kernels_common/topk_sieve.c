@@ -6,6 +6,7 @@
 
 TOPSEL_KERNEL void topsel_topk_sieve(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
+    topsel_join_chain(&params);
     topsel_slice slice = topsel_open_slice(&params, &buffers);
     const topsel_seat *seat = &slice.seat;
     const topsel_item bound =

@@ -60,38 +60,17 @@ extern __shared__ uint4 topsel_arena[];
         asm volatile("" : "+l"(at));                                                               \
         __builtin_assume(__isGlobal(at));                                                          \
     } while (0)
-/* Has what follows from a value worked out again, where the compiler would keep it in registers. */
-#define topsel_afresh(value) asm volatile("" : "+r"(value))
 #define topsel_pin_local(at)                                                                       \
     do {                                                                                           \
         asm volatile("" : "+l"(at));                                                               \
         __builtin_assume(__isShared(at));                                                          \
     } while (0)
-#define topsel_prefetch(at) asm volatile("prefetch.global.L2 [%0];" ::"l"(at))
 
-/* Copies from global to local memory that a work-item need not wait for until it asks to. */
 #if __CUDA_ARCH__ >= 800
-#define topsel_copies_in_background(bytes) ((bytes) >= 4)
-#define topsel_start_copy(to, from, bytes)                                                         \
-    do {                                                                                           \
-        const uint32_t local = (uint32_t)__cvta_generic_to_shared(to);                             \
-        if ((bytes) == 16)                                                                         \
-            asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(local), "l"(from));     \
-        else                                                                                       \
-            asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(local), "l"(from),      \
-                         "n"((bytes) == 8 ? 8 : 4));                                               \
-    } while (0)
-#define topsel_await_copies() asm volatile("cp.async.wait_all;" ::: "memory")
-#else
-#define topsel_copies_in_background(bytes) false
-#define topsel_start_copy(to, from, bytes) (void)0
-#define topsel_await_copies()
+#define TOPSEL_HAS_BACKGROUND_COPIES
 #endif
-/* Loads a topsel_wide that is read once, and so should be the first to leave the cache. */
-#define topsel_load_once(wide, at)                                                                 \
-    asm("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"                                              \
-        : "=r"((wide).word[0]), "=r"((wide).word[1]), "=r"((wide).word[2]), "=r"((wide).word[3])   \
-        : "l"(at))
+#define topsel_local_address(at) ((uint32_t)__cvta_generic_to_shared(at))
+#include "ptx.h"
 
 /* A launch that starts early must await the one before it, before it touches what any launch of the
  * run writes. Every work-item does so. */

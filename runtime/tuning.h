@@ -209,7 +209,6 @@ enum {
     TOPSEL_SPLIT_WAIT_COST = 2200000,
 
     TOPSEL_GATHER_GROUP = 256,
-    TOPSEL_GATHER_NARROW_UNITS = 4,   /* of one or two bytes, in a scrap */
     TOPSEL_GATHER_IDLE_SCRAPS = 1024, /* for each compute unit, up to which a work-item has one */
 
     TOPSEL_FILTER_LEAST_TILE = 256,  /* scores */

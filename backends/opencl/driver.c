@@ -1,6 +1,7 @@
 /* Opens the ICD loader and lists its devices. */
 #include "driver.h"
 
+#include <CL/cl_ext.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,12 +9,17 @@
 topsel_opencl_api topsel_cl;
 static topsel_device_list list;
 
+#define NVIDIA_OPTIONS "-cl-nv-maxrregcount=64 -D TOPSEL_TAKES_PTX"
+
 /* The last row is the baseline. */
 static const topsel_opencl_quirks quirks[] = {
     /* NVIDIA has no sub-group extension, but takes PTX shuffles. It reports groups of 256 for every
      * kernel, though 1024 launch whenever the registers allow, which the option makes sure of. */
-    {"cl_nv_compiler_options", CL_DEVICE_EXTENSIONS, TOPSEL_CAPABILITY_SHUFFLE,
-     "-cl-nv-maxrregcount=64 -D TOPSEL_TAKES_PTX", .understates_group_size = true},
+    {"cl_nv_device_attribute_query", CL_DEVICE_EXTENSIONS, TOPSEL_CAPABILITY_SHUFFLE,
+     NVIDIA_OPTIONS " -D TOPSEL_HAS_BACKGROUND_COPIES", .understates_group_size = true,
+     .nvidia_major = 8},
+    {"cl_nv_compiler_options", CL_DEVICE_EXTENSIONS, TOPSEL_CAPABILITY_SHUFFLE, NVIDIA_OPTIONS,
+     .understates_group_size = true},
     /* When it optimises, PoCL 7 miscompiles loops with barriers: wrong results, hangs and crashes.
      * PoCL 5 and 6 are worse for this option. */
     {"PoCL", CL_DEVICE_VERSION, 0, "-cl-opt-disable", .caches_itself = true, .driver = "7.",
@@ -71,7 +77,10 @@ topsel_status topsel_opencl_find_quirks(cl_device_id device, const topsel_opencl
         TOPSEL_TRY(search(device, (*row)->query, (*row)->mark, &found));
         if (found && (*row)->driver)
             TOPSEL_TRY(search(device, CL_DRIVER_VERSION, (*row)->driver, &found));
-        if (found)
+        cl_uint major = 0;
+        if (found && (*row)->nvidia_major)
+            TOPSEL_TRY(QUERY(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, major));
+        if (found && major >= (*row)->nvidia_major)
             break;
     }
     return TOPSEL_OK;

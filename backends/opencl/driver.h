@@ -33,7 +33,8 @@ typedef struct {
     uint32_t capabilities;
     const char *build_options;
     bool understates_group_size, caches_itself, solo_needs_no_options;
-    const char *driver; /* if set, the driver's version must contain this too */
+    cl_uint nvidia_major; /* if set, the least compute capability */
+    const char *driver;   /* if set, the driver's version must contain this too */
 } topsel_opencl_quirks;
 
 const topsel_device_list *topsel_opencl_devices(void);

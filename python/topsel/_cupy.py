@@ -18,9 +18,6 @@ ALIGNMENT = 256
 MOST_SHARED_BYTES = 64 << 10
 """Any output keeps a shared allocation alive, so a larger one has its own."""
 
-# This and then `_init` is all that ndarray's constructor does, in half of its time.
-_blank = ndarray.__base__.__new__
-
 
 def shared_bytes(output: Layout) -> int:
     """What an output takes of the allocation that a call's small ones share."""
@@ -68,10 +65,8 @@ class CuPyPlace(FrameworkPlace):
         return [Memory(owner, script.attribute(owner, "ptr")) for owner in owners]
 
     def record_array(self, script: Script, owner: Variable, layout: Layout) -> Variable:
-        array = script.call(_blank, ndarray)
         # CuPy resolves a scalar type sooner than a dtype.
-        script.call(ndarray._init, array, layout.shape, cupy.dtype(layout.dtype).type, owner)
-        return array
+        return script.call(ndarray, layout.shape, cupy.dtype(layout.dtype).type, owner)
 
     def new_workspace(self, size: int) -> Workspace:
         memory = alloc(size)

@@ -1,5 +1,4 @@
 #include "jobs.h"
-#include "tuning.h"
 
 typedef struct {
     topsel_form form;
@@ -32,16 +31,11 @@ static topsel_gather_table describe_rows(const topsel_form *form, const topsel_o
             mixed |= (uint64_t)(from[d] | to[d]);
         }
     }
-    /* The widest unit that every stride keeps aligned. The kernel copes with any start. Finding a
-     * scrap costs more than moving a few narrow units. */
+    /* The widest unit that every stride keeps aligned. The kernel copes with any start. */
     mixed |= run_bytes;
     table.unit = (uint32_t)(mixed & (0 - mixed));
-    table.scrap_bytes =
-        table.unit <= 4
-            ? (uint32_t)TOPSEL_MIN(run_bytes, (uint64_t)table.unit * TOPSEL_GATHER_NARROW_UNITS)
-            : table.unit;
-    table.run_scraps = topsel_ceil_div64(run_bytes, table.scrap_bytes);
-    table.overlap = (uint32_t)(table.run_scraps * table.scrap_bytes - run_bytes);
+    table.run_units = run_bytes / table.unit;
+    table.run_scraps = topsel_ceil_div64(table.run_units, topsel_scrap_units(table.unit));
     table.row_scraps = runs * table.run_scraps;
     return table;
 }

@@ -111,6 +111,12 @@ static topsel_score_tiles cut_segment(const topsel_head_table *table, int index,
     return tiles;
 }
 
+/* The first segment's softmax comes before any filter, and empties lists that have no keys. */
+static bool softmax_empties(const topsel_compiled_head *head) {
+    return (head->params.flags & TOPSEL_HEAD_SOFTMAX) && !head->params.image_keys &&
+           head->table.segments[0].rows;
+}
+
 static topsel_status launch_softmax(topsel_schedule *schedule, const topsel_filter_job *job,
                                     const topsel_head_pack *pack, int index, topsel_buffer sums) {
     const topsel_head_table *table = &job->head->table;
@@ -121,8 +127,10 @@ static topsel_status launch_softmax(topsel_schedule *schedule, const topsel_filt
         rows_are_adjacent(table, index),
         job->head->params.flags & TOPSEL_HEAD_EVERY_CLASS ? -1 : job->head->params.ignore};
     const int tensor = pack->slot_tensors[table->views[index][TOPSEL_VALUE_SCORE].slot];
-    const topsel_buffer buffers[] = {
-        schedule->plan->table, job->tensors ? job->tensors[tensor] : (topsel_buffer){0}, sums};
+    const bool empties = !index && softmax_empties(job->head) && !job->candidates->image_strands;
+    const topsel_buffer buffers[] = {schedule->plan->table,
+                                     job->tensors ? job->tensors[tensor] : (topsel_buffer){0}, sums,
+                                     empties ? job->candidates->counters : (topsel_buffer){0}};
     const topsel_launch launch = {.kernel = &topsel_kernel_softmax,
                                   .groups = (uint64_t)job->candidates->batch * params.workers,
                                   .group_size = group_size,
@@ -191,7 +199,8 @@ static topsel_status start_lists(topsel_schedule *schedule, const topsel_filter_
     }
     job->candidates->image_keys = params->image_keys;
     job->candidates->image_strands = params->image_strands = tiles * params->strands;
-    return topsel_start_candidates(schedule, job->candidates, !params->strands);
+    return topsel_start_candidates(schedule, job->candidates,
+                                   !params->strands && !softmax_empties(head));
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {

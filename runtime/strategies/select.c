@@ -44,6 +44,7 @@ topsel_status topsel_after_selection(topsel_schedule *schedule, topsel_rank_job 
         return TOPSEL_OK;
     topsel_read_list(job);
     job->params.length = job->params.keep;
+    job->starts_early = false;
     return topsel_schedule_task(schedule, TOPSEL_TASK_SORT, job);
 }
 

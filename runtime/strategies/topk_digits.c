@@ -38,6 +38,7 @@ topsel_status topsel_finish_by_digits(topsel_schedule *schedule, topsel_rank_job
     params->workers =
         (uint32_t)TOPSEL_MIN(params->workers, TOPSEL_MAX(resident / params->rows, 1U));
     const uint32_t bytes = topsel_lay_out_selection(job);
+    job->starts_early = true;
     for (params->pass = 0; params->pass <= params->passes; ++params->pass) {
         params->workers = params->pass < params->passes ? params->workers : 1;
         TOPSEL_TRY(

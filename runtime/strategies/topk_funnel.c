@@ -166,6 +166,8 @@ static uint32_t most_listed(const topsel_rank_job *job, uint32_t length) {
 
 topsel_status topsel_finish_list(topsel_schedule *schedule, topsel_rank_job *job, uint32_t length) {
     job->params.workers = 1;
+    /* Many narrow groups would crowd where the last launch leaves room. */
+    job->starts_early |= job->params.rows == 1;
     /* A worker with fewer than k elements pads its part of a list. */
     job->params.may_pad |= !job->params.sieved;
     return can_finish(job, schedule->limits)

@@ -152,6 +152,7 @@ static topsel_status draw(topsel_schedule *schedule, topsel_rank_job job, const 
         return draw_plain(schedule, &job);
     TOPSEL_TRY(draw_cells(schedule, &job));
     params->samples = 0;
+    job.starts_early = true;
     return params->workers > 1 ? draw_cells(schedule, &job) : TOPSEL_OK;
 }
 
@@ -170,6 +171,7 @@ static topsel_status run(topsel_schedule *schedule, const void *job, const topse
         topsel_schedule_slice(schedule, params->rows, 4, &step.buffers[TOPSEL_RANK_TALLIES]));
     TOPSEL_TRY(topsel_write_list(schedule, &step, largest.room));
     TOPSEL_TRY(draw(schedule, step, &sample));
+    step.starts_early = true;
     TOPSEL_TRY(topsel_sieve_pass(schedule, &step, tiling->chunk, params->length,
                                  (double)sample.usual / params->length));
     topsel_read_list(&step);
