@@ -24,6 +24,11 @@ TOPSEL_FUNC uint32_t topsel_ceil_log2(uint32_t value) {
     return value > 1 ? 32 - topsel_leading_zeros(value - 1) : 0;
 }
 
+/* Of a word that is not 0. */
+TOPSEL_FUNC uint32_t topsel_lowest_bit(uint32_t word) {
+    return topsel_popcount(~word & (word - 1));
+}
+
 /* For values up to 2^31. */
 TOPSEL_FUNC uint32_t topsel_ceil_pow2(uint32_t value) {
     return 1U << topsel_ceil_log2(value);

@@ -6,11 +6,6 @@
 #include "item.h"
 #include "memory.h"
 
-/* Of a word that is not 0. */
-TOPSEL_FUNC uint32_t topsel_lowest_bit(uint32_t word) {
-    return topsel_popcount(~word & (word - 1));
-}
-
 /* In a launch that has `workers` groups for each image. A lone image is spared the division. */
 TOPSEL_FUNC uint32_t topsel_shared_image(uint32_t workers) {
     return TOPSEL_GROUP_ID < workers ? 0 : TOPSEL_GROUP_ID / workers;

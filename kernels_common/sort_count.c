@@ -79,6 +79,7 @@ TOPSEL_KERNEL void topsel_sort_count(TOPSEL_RANK_ARGUMENTS) {
     const uint32_t own = TOPSEL_LOCAL_ID & (params.piece - 1);
     const uint32_t piece_shift = topsel_ceil_log2(params.piece);
     topsel_await_last_launch();
+    /* PoCL 3.1 miscompiles this return, which only saves time. */
     if (!TOPSEL_ONE_PATH && topsel_are_short_segments(&params, &buffers))
         return;
     const topsel_slice slice = topsel_open_slice(&params, &buffers);

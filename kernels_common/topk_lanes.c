@@ -46,7 +46,7 @@ TOPSEL_FUNC void topsel_insert_few(const topsel_rank_params *params, topsel_poin
             hits |= (uint32_t)(TOPSEL_RANK_AT(TOPSEL_MIN(first + i, length - 1)) <= most) << i;
         TOPSEL_NO_UNROLL
         for (; hits; hits &= hits - 1) {
-            const uint32_t place = first + topsel_popcount(~hits & (hits - 1));
+            const uint32_t place = first + topsel_lowest_bit(hits);
             if (place < length)
                 topsel_insert(best, topsel_make_item(0, TOPSEL_RANK_AT(place), place));
         }
@@ -102,7 +102,8 @@ TOPSEL_FUNC void topsel_scan_packed(const topsel_rank_params *params, topsel_poi
 }
 
 /* Finds the best items by packed ranks, and says whether it could. Where packing drops bits, the
- * set is still exact if what is left of its last rank differs from that of the next. */
+ * set is still exact if what is left of its last rank differs from that of the next; if not, that
+ * is a bound for a second reading. */
 TOPSEL_FUNC bool topsel_try_packed(const topsel_rank_params *params,
                                    const topsel_rank_buffers *buffers, const topsel_row *row,
                                    uint32_t length, topsel_item *best) {

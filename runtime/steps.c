@@ -1,6 +1,5 @@
 #include "steps.h"
 
-#include "strategies/sort_levels.h"
 #include "tuning.h"
 
 /* The most that a cap leaves of `count`. */
@@ -78,10 +77,7 @@ topsel_status topsel_rank_step(topsel_schedule *schedule, topsel_result_job *job
         .inner = 1,
         .item_words = params->item_words};
     if (keep && !job->ranked && params->capacity > params->window.counted) {
-        /* The sort can pass over a list only if that is within one of its tiles. */
-        sort.params.done_by_tile = params->window.counted =
-            TOPSEL_MIN(params->window.counted,
-                       topsel_most_in_hands(&sort, schedule->limits, 1, &topsel_sort_hands));
+        sort.params.done_by_tile = params->window.counted;
         const size_t before = schedule->used;
         TOPSEL_TRY(topsel_schedule_task(schedule, TOPSEL_TASK_SORT, &sort));
         schedule->used = before;

@@ -72,8 +72,8 @@ void assert_found(const rig_array *array, int64_t count, const double *values);
 // clang-format off
 #define TEST_GROUPS(f)                                                                             \
     f(planner) f(bounds) f(footprint) f(maths) f(overlap) f(cache) f(collectives) f(strategies)    \
-    f(topk) f(sort) f(overflow) f(nms) f(detect) f(recorded) f(errors) f(runtime) f(profile)       \
-    f(cuda) f(opencl) f(digest) f(garbage) f(threads) f(soak)
+    f(topk) f(sort) f(gather) f(overflow) f(nms) f(detect) f(recorded) f(errors) f(runtime)        \
+    f(profile) f(cuda) f(opencl) f(digest) f(garbage) f(threads) f(soak)
 // clang-format on
 
 #define DECLARE_GROUP(name) int run_##name##_tests(void);

@@ -118,11 +118,13 @@ static void rows_in_parts_sort_with_any_keys_segments_and_payload(void **state) 
     }
 }
 
-/* Their lengths reach up to, and then just past, what tiles of whole segments can take. */
+/* Their lengths reach up to, and then just past, what tiles of whole segments can take. Some
+ * offsets fall back, which empties hundreds, or leap past hundreds of signposts. */
 static void many_short_segments_sort_in_long_rows(void **state) {
     (void)state;
     skip_if_small();
     enum { N = 40000, SEGMENTS = 5000 };
+    const int64_t leaps[] = {0, 0, -N / 8, N / 3};
     for (int draw = 0; draw < 12; ++draw) {
         rig_start(rig, (uint64_t)draw);
         rig->switches.strategy = "sort_split";
@@ -133,6 +135,7 @@ static void many_short_segments_sort_in_long_rows(void **state) {
         for (int64_t i = 0, offset = 300; i < SEGMENTS; ++i) {
             rig_set(c.offsets, i, offset);
             offset += i % 100 ? rig_below(rig, 8) : 25 * draw;
+            offset += i == SEGMENTS / 3 ? leaps[draw % 4] : 0;
         }
         assert_check(check_sort(rig, &c));
     }

@@ -1,6 +1,7 @@
 /* NMS by the whole device, which compares all the pairs in one window of the ranking at a time. The
  * count is known only on the device, so the host launches the windows that it expects a use for,
  * and the last one's group takes whatever follows in waves. */
+#include "sort_levels.h"
 #include "suppress.h"
 #include "tuning.h"
 
@@ -149,7 +150,13 @@ static uint32_t counted_length(const topsel_result_job *job, const topsel_limits
         return 0;
     /* Where few are likely to pass, it is worth more to have no sort launched at all. */
     const uint32_t cheap = usual_window(job, limits) * TOPSEL_WINDOW_COUNTED_PERCENT / 100;
-    return job->params.capacity <= window && !job->most_pass ? window : TOPSEL_MIN(cheap, window);
+    const uint32_t wanted =
+        job->params.capacity <= window && !job->most_pass ? window : TOPSEL_MIN(cheap, window);
+    if (job->params.capacity <= wanted)
+        return wanted;
+    /* The sort can pass over a list only if that is within one of its tiles. */
+    const topsel_rank_job list = {.item_words = 1};
+    return TOPSEL_MIN(wanted, topsel_most_in_hands(&list, limits, 1, &topsel_sort_hands));
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {
