@@ -6,6 +6,8 @@
 #define TOPSEL_LOCAL_ID 0U
 #define TOPSEL_GROUP_SIZE 1U
 
+#define TOPSEL_AS_VECTORS _Pragma("clang loop vectorize_width(16)")
+
 #define topsel_barrier() (void)0
 #define topsel_barrier_global() (void)0
 

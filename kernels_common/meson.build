@@ -14,7 +14,7 @@ kernel_table = {
   'topk_cells': {'kernels': ['topk_cells'], 'shapes': from_keys},
   'topk_funnel': {'kernels': ['topk_funnel', 'topk_buckets'], 'shapes': from_keys_or_lists,
                   'reads': shuffle + serial},
-  'topk_lanes': {'kernels': ['topk_lanes'], 'reads': serial,
+  'topk_lanes': {'kernels': ['topk_lanes'],
                  'shapes': [[1, 1], [1, 3], [1, 5], [1, 8], [2, 1], [2, 8], [3, 1], [3, 8]]},
   'topk_radix': {'kernels': ['topk_radix', 'topk_digits'], 'shapes': from_keys_or_lists,
                  'reads': shuffle + serial},
@@ -29,6 +29,10 @@ kernel_table = {
   'sort_split': {'kernels': ['sort_split', 'sort_tally', 'sort_sum'], 'shapes': key_width,
                  'reads': shuffle},
   'sort_buckets': {'kernels': ['sort_buckets'], 'shapes': key_width, 'reads': shuffle},
+  'topk_abreast': {'kernels': ['topk_abreast'], 'shapes': any_width, 'only_solo': true},
+  'sort_abreast': {'kernels': ['sort_abreast'], 'shapes': key_width, 'only_solo': true},
+  'sort_stretch': {'kernels': ['sort_tally_stretch', 'sort_scatter_stretch'], 'shapes': key_width,
+                   'only_solo': true},
   'gather': {'kernels': ['gather']},
   'clear': {'kernels': ['clear']},
   'collect': {'kernels': ['collect'], 'shapes': [[1, 0], [2, 0]]},
@@ -71,7 +75,8 @@ foreach name, entry : kernel_table
       subsets += has_shuffle + has_divide
     endforeach
   endforeach
-  foreach capabilities : subsets + (reads >= serial ? [serial] : [])
+  subsets += reads >= serial ? [serial] : []
+  foreach capabilities : entry.get('only_solo', false) ? [serial] : subsets
     foreach shape : entry.get('shapes', [[1, 0]])
       words = shape[0]
       items = shape[1]

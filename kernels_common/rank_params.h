@@ -20,7 +20,9 @@ enum {
     TOPSEL_BUCKET_COUNTERS = 16, /* their offset */
     TOPSEL_SPARE_SLOTS = 32,
     TOPSEL_SOLO_RIVALS = 4,
-    TOPSEL_LARGE_BIN = 16 /* slots, from which a bin has a pivot */
+    TOPSEL_LANES = 16,       /* rows that a solo work-item takes abreast, */
+    TOPSEL_LANE_PLACES = 32, /* and the places of each that it loads at a time */
+    TOPSEL_LARGE_BIN = 16    /* slots, from which a bin has a pivot */
 };
 
 /* The kernels' buffers, in order. Any may be absent. */

@@ -73,10 +73,12 @@ static int64_t forced_limit(const test_rig *rig) {
     } limits[] = {{"topk_best", 1, 1},         {"topk_lanes", 8, 8},     {"topk_cells", 16, 40},
                   {"topk_funnel", 24, 160},    {"sort_count", 150, 850}, {"sort_line", 60, 380},
                   {"sort_split", 1000, 200000}};
-    if (is_forced(rig, "topk_best") && topsel_context_device(rig->context)->capabilities &
-                                           ~rig->switches.capabilities_off &
-                                           TOPSEL_CAPABILITY_SERIAL)
+    const bool solo = topsel_context_device(rig->context)->capabilities &
+                      ~rig->switches.capabilities_off & TOPSEL_CAPABILITY_SERIAL;
+    if (solo && is_forced(rig, "topk_best"))
         return 64;
+    if (solo && is_forced(rig, "topk_lanes") && rig->switches.local_memory != 4096)
+        return 40;
     for (size_t i = 0; i < sizeof limits / sizeof *limits; ++i)
         if (is_forced(rig, limits[i].name))
             return rig->switches.local_memory == 4096 ? limits[i].cramped : limits[i].roomy;

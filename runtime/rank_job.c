@@ -111,6 +111,11 @@ void topsel_seat_teams(topsel_rank_job *job, uint32_t group_size, uint32_t team)
     params->chunk_shift = topsel_ceil_log2((uint32_t)TOPSEL_MIN(job->inner, params->group_rows));
 }
 
+void topsel_seat_abreast(topsel_rank_job *job, uint32_t length) {
+    const uint32_t turns = topsel_ceil_div(TOPSEL_ABREAST_PLACES, TOPSEL_MAX(length, 1U));
+    topsel_seat_teams(job, turns * TOPSEL_LANES, 1);
+}
+
 uint32_t topsel_chunk_rows(const topsel_rank_job *job, uint32_t chunk) {
     return topsel_ceil_pow2((uint32_t)TOPSEL_MIN(job->inner, chunk));
 }
@@ -123,7 +128,8 @@ topsel_status topsel_rank_launch(topsel_schedule *schedule, const topsel_rank_jo
         .item_words = job->item_words,
         .items = items,
         .groups = topsel_ceil_div64(job->params.rows, job->params.group_rows) * job->params.workers,
-        .group_size = job->params.group_rows << job->params.team_shift,
+        .group_size =
+            topsel_is_solo(schedule->limits) ? 1 : job->params.group_rows << job->params.team_shift,
         .local_bytes = local_bytes,
         .starts_early = (job->params.counted || job->starts_early) && topsel_starts_early(schedule),
         TOPSEL_LAUNCH_ARGUMENTS(job->params, job->buffers)};

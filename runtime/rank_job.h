@@ -21,6 +21,9 @@ topsel_tiling_problem topsel_rows_up_to(const topsel_rank_job *job, uint32_t lon
 /* A planner's chunk as a power of two, and no more than this run's tensor has use for. */
 uint32_t topsel_chunk_rows(const topsel_rank_job *job, uint32_t chunk);
 
+/* Gives a solo group enough rows of this length to be worth its call. */
+void topsel_seat_abreast(topsel_rank_job *job, uint32_t length);
+
 /* Divides groups of this size into teams. Both are powers of two. */
 void topsel_seat_teams(topsel_rank_job *job, uint32_t group_size, uint32_t team);
 

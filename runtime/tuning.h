@@ -41,9 +41,19 @@ enum {
     TOPSEL_SOLO_RADIX_ROW_COST = 2500,
     TOPSEL_SOLO_COMPARE_COST = 2,
     TOPSEL_INSERTION_COST = 130,
-    TOPSEL_SHIFT_COST = 3, /* more for each of the k */
-    TOPSEL_SOLO_LANES_KEY_COST = 16,
-    TOPSEL_SOLO_DIGIT_COST = 48, /* in 14ths of its scan */
+    TOPSEL_SHIFT_COST = 3,        /* more for each of the k */
+    TOPSEL_SOLO_DIGIT_COST = 48,  /* in 14ths of its scan */
+    TOPSEL_STRETCH_KEY_COST = 55, /* for each pass */
+    TOPSEL_STRETCH_BINS_COST = 4400,
+
+    /* For all the lanes of a solo work-item. A wide cost is more for each further word. */
+    TOPSEL_ABREAST_PLACE_COST = 120,
+    TOPSEL_ABREAST_WIDE_PLACE_COST = 170,
+    TOPSEL_ABREAST_TURN_COST = 110,
+    TOPSEL_ABREAST_SLOT_COST = 7,
+    TOPSEL_ABREAST_WIDE_SLOT_COST = 13,
+    TOPSEL_ABREAST_KEPT_COST = 33,      /* for each result */
+    TOPSEL_ABREAST_TURNS_PERCENT = 210, /* of one lane's hits */
 
     TOPSEL_SLOT_COST = 56,
     TOPSEL_HAND_COST = 90,         /* for each item that is ranked, */
@@ -105,7 +115,9 @@ enum {
     TOPSEL_BUSY_ITEMS = 512,
     TOPSEL_STREAM_GROUP = 256,
     TOPSEL_STREAM_CHUNK = 16,
-    TOPSEL_SOLO_STRETCH = 32768, /* keys that a solo work-item streams */
+    TOPSEL_SOLO_STRETCH = 32768,   /* keys that a solo work-item streams */
+    TOPSEL_ABREAST_PLACES = 256,   /* that each of its lanes is given, over all its rows */
+    TOPSEL_STRETCHES_PER_UNIT = 4, /* of a sort by digits */
     TOPSEL_MAX_NOTED = 4096,
     TOPSEL_SHORTER_PLAN_DIVISOR = 8, /* of the axis, for a top-k plan's second strategy */
 

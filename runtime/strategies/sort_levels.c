@@ -21,6 +21,11 @@ static uint32_t most_in_group(const topsel_rank_job *job, const topsel_limits *l
     return topsel_most_in_hands(job, limits, 1, &topsel_sort_hands);
 }
 
+static const topsel_kernel *short_kernel(const topsel_rank_job *job, const topsel_limits *limits) {
+    return topsel_is_solo(limits) && job->params.by_columns ? &topsel_kernel_sort_abreast
+                                                            : &topsel_kernel_sort_short;
+}
+
 static uint32_t least_step(uint32_t capacity) {
     return TOPSEL_MIN((uint32_t)TOPSEL_SORT_MIN_STEP, most_ways(capacity));
 }
@@ -63,7 +68,7 @@ uint32_t topsel_sort_workers(const topsel_rank_job *job, const topsel_limits *li
 topsel_status topsel_reserve_tiles(topsel_schedule *schedule, const topsel_rank_job *job) {
     topsel_launch launch = {.kernel = &topsel_kernel_sort_tiles, .item_words = job->item_words};
     TOPSEL_TRY(topsel_schedule_reserve(schedule, &launch));
-    launch.kernel = &topsel_kernel_sort_short;
+    launch.kernel = short_kernel(job, schedule->limits);
     return topsel_schedule_reserve(schedule, &launch);
 }
 
@@ -88,9 +93,12 @@ topsel_status topsel_sort_tiles(topsel_schedule *schedule, topsel_rank_job *job,
     const topsel_rank_params *params = &job->params;
     const bool is_short = params->length <= TOPSEL_MIN(tile, topsel_counted_row(job->item_words)) &&
                           !params->counted && !params->offset_count;
+    const topsel_kernel *kernel =
+        is_short ? short_kernel(job, schedule->limits) : &topsel_kernel_sort_tiles;
+    if (kernel == &topsel_kernel_sort_abreast)
+        topsel_seat_abreast(job, params->length);
     TOPSEL_TRY(topsel_reserve_tiles(schedule, job));
-    TOPSEL_TRY(topsel_rank_launch(
-        schedule, job, is_short ? &topsel_kernel_sort_short : &topsel_kernel_sort_tiles, 0, bytes));
+    TOPSEL_TRY(topsel_rank_launch(schedule, job, kernel, 0, bytes));
     topsel_read_back(job);
     job->params.done_by_tile = job->params.thinning > 1 ? job->params.done_by_tile : tile;
     return TOPSEL_OK;

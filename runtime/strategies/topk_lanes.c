@@ -1,8 +1,9 @@
 /* A work-item for each row. It wins where k is small and rows are many, and short or side by side.
  */
+#include "lanes_abreast.h"
 #include "select.h"
 
-enum { MOST_KEPT = 8 };
+enum { MOST_KEPT = 8, MOST_KEPT_ABREAST = 256 };
 
 /* The kernel's constant: the least in its table that is enough. */
 static uint32_t slots(const topsel_rank_job *job) {
@@ -11,27 +12,25 @@ static uint32_t slots(const topsel_rank_job *job) {
 }
 
 static const char *rejects(const void *job, const topsel_limits *limits) {
-    (void)limits;
-    return ((const topsel_rank_job *)job)->params.keep > MOST_KEPT ? "k is above 8" : NULL;
+    const uint32_t keep = ((const topsel_rank_job *)job)->params.keep;
+    if (topsel_is_solo(limits))
+        return keep > MOST_KEPT_ABREAST ? "k is above 256" : NULL;
+    return keep > MOST_KEPT ? "k is above 8" : NULL;
 }
 
 static topsel_tiling_problem problem(const void *job, const topsel_limits *limits) {
-    (void)limits;
-    return topsel_rank_problem(job);
+    return topsel_is_solo(limits) ? topsel_abreast_problem(job) : topsel_rank_problem(job);
 }
 
 static double cost(const void *any, const topsel_tiling *tiling, const topsel_limits *limits) {
-    (void)tiling;
     const topsel_rank_job *job = any;
+    if (topsel_is_solo(limits))
+        return topsel_abreast_cost(job, tiling, limits);
     const topsel_rank_params *params = &job->params;
     const double work = job->item_words == 1
                             ? TOPSEL_LANES_KEY_COST + (double)TOPSEL_LANES_SLOT_COST * slots(job)
                             : 2 * TOPSEL_LANES_KEY_COST + (double)TOPSEL_LANES_WIDE_SLOT_COST *
                                                               slots(job) * job->item_words;
-    if (topsel_is_solo(limits))
-        return TOPSEL_LAUNCH_COST +
-               (params->axis * (TOPSEL_SOLO_LANES_KEY_COST + work) + TOPSEL_SOLO_ROW_COST / 2.0) *
-                   (double)topsel_ceil_div64(params->rows, limits->compute_units);
     /* Lanes that each walk a row of their own take a cache line each for every load. */
     const double line_share =
         TOPSEL_MIN(params->axis * params->key_bytes / (double)TOPSEL_LANES_LINE_BYTES, 1.0);
@@ -53,8 +52,9 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *job, const topsel_tiling *tiling) {
-    (void)tiling;
     topsel_rank_job step = *(const topsel_rank_job *)job;
+    if (topsel_is_solo(schedule->limits))
+        return topsel_select_abreast(schedule, &step, tiling);
     const uint64_t spread =
         step.params.rows / schedule->limits->compute_units / TOPSEL_RESIDENT_GROUPS;
     topsel_seat_teams(
