@@ -41,6 +41,8 @@ typedef struct {
     uint32_t label_count; /* 0 allows any label */
 } topsel_collect_params;
 
+enum { TOPSEL_SOLO_COLLECTED = 1024 }; /* boxes, which is as many as the widest group takes */
+
 /* After the sort, a run is a chain of steps. Each shortens every image's ranking in place, and the
  * last one writes the results. These are a step's buffers, in order. */
 enum {

@@ -115,6 +115,9 @@ TOPSEL_FUNC uint32_t topsel_suppress_greedy(const topsel_ranking *ranking,
         topsel_overlap_rule rule;
         const topsel_shape shape =
             topsel_candidate_shape(step, table, ranking->records + (uint32_t)number, &rule);
+        /* A CPU then loads the whole wave in one loop, so that its cache misses overlap. */
+        if (TOPSEL_ONE_PATH)
+            topsel_barrier();
         bool alive = base + TOPSEL_LOCAL_ID < end &&
                      !(kept && topsel_index_conflicts(index, kept, false, &shape, rule, 0, 1));
         topsel_barrier_global();

@@ -1,6 +1,7 @@
 # The kernel table. Each file is compiled for each of its shapes, and for each subset of the
 # capabilities that it reads. A shape is [64-bit words in an item, items for each work-item]. That
-# gives the CUDA fatbins, the OpenCL options and the host's `topsel_kernel_*` records.
+# gives the CUDA fatbins, the OpenCL options and the host's `topsel_kernel_*` records. A file
+# that is `only_solo` has just the serial variant.
 shuffle = 1
 exact_divide = 2
 serial = 8 # one more variant, for OpenCL alone, whose groups are one work-item
@@ -35,7 +36,7 @@ kernel_table = {
                    'only_solo': true},
   'gather': {'kernels': ['gather']},
   'clear': {'kernels': ['clear']},
-  'collect': {'kernels': ['collect'], 'shapes': [[1, 0], [2, 0]]},
+  'collect': {'kernels': ['collect'], 'shapes': [[1, 0], [2, 0]], 'reads': serial},
   'softmax': {'kernels': ['softmax'], 'reads': shuffle},
   'filter': {'kernels': ['filter'], 'reads': exact_divide},
   'classify': {'kernels': ['classify'], 'reads': shuffle + exact_divide},

@@ -10,7 +10,8 @@ typedef struct {
 
 static topsel_bid make_bid(const topsel_strategy *strategy, const void *job,
                            const topsel_plan *plan) {
-    const topsel_limits own = topsel_strategy_limits(strategy, plan->limits), *limits = &own;
+    const topsel_limits own = topsel_kernel_limits(plan->limits, strategy->runs_solo),
+                        *limits = &own;
     topsel_bid bid = {.objection = strategy->rejects ? strategy->rejects(job, limits) : NULL,
                       .solo = topsel_is_solo(limits)};
     if (bid.objection)

@@ -8,7 +8,8 @@ topsel_status topsel_schedule_task(topsel_schedule *schedule, topsel_task task, 
         TOPSEL_TRY(topsel_choose(schedule, task, job, &schedule->draft->choices[task]));
     const topsel_choice *choice = &schedule->plan->choices[task];
     const topsel_limits *callers = schedule->limits,
-                        own = topsel_strategy_limits(choice->strategy, schedule->plan->limits);
+                        own = topsel_kernel_limits(schedule->plan->limits,
+                                                   choice->strategy->runs_solo);
     schedule->limits = &own;
     const topsel_status status = choice->strategy->schedule(schedule, job, &choice->tiling);
     schedule->limits = callers;

@@ -14,8 +14,8 @@ STRATEGIES(DECLARE)
 
 const topsel_strategy *const topsel_strategies[] = {STRATEGIES(ADDRESS) NULL};
 
-topsel_limits topsel_strategy_limits(const topsel_strategy *strategy, topsel_limits limits) {
-    if (strategy->runs_solo && limits.capabilities & TOPSEL_CAPABILITY_SERIAL) {
+topsel_limits topsel_kernel_limits(topsel_limits limits, bool runs_solo) {
+    if (runs_solo && limits.capabilities & TOPSEL_CAPABILITY_SERIAL) {
         limits.min_group = limits.max_group = limits.line_bytes = 1;
         limits.capabilities = TOPSEL_CAPABILITY_SERIAL;
     } else {

@@ -34,8 +34,8 @@ typedef struct {
                               const topsel_tiling *tiling);
 } topsel_strategy;
 
-/* What the strategy may use of a plan's limits. */
-topsel_limits topsel_strategy_limits(const topsel_strategy *strategy, topsel_limits limits);
+/* What kernels may use of a plan's limits, if they can run solo and if not. */
+topsel_limits topsel_kernel_limits(topsel_limits limits, bool runs_solo);
 
 /* Ends in NULL. */
 extern const topsel_strategy *const topsel_strategies[];

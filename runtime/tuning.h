@@ -275,6 +275,7 @@ enum {
     TOPSEL_PAIR_COST = 5,
 
     TOPSEL_NMS_BLOCK = 128,
+    TOPSEL_SERIAL_WAVE = 64,
     TOPSEL_IOU_SIDE = 128, /* at most the usual group */
     TOPSEL_IOU_MIN_SIDE = 16
 };

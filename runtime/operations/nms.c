@@ -67,11 +67,13 @@ static bool collects_alone(const topsel_limits *limits, uint32_t capacity) {
 static topsel_status collect(topsel_schedule *schedule, topsel_candidates *candidates,
                              collect_job *job) {
     const bool lone = collects_alone(schedule->limits, candidates->capacity);
+    const topsel_limits *callers = schedule->limits, own = topsel_kernel_limits(*callers, true);
     const uint32_t group_size =
-        topsel_group_size(schedule->limits, lone ? candidates->capacity : TOPSEL_USUAL_GROUP);
+        topsel_group_size(&own, lone ? candidates->capacity : TOPSEL_USUAL_GROUP);
+    const uint32_t share = topsel_is_solo(&own) ? TOPSEL_SOLO_COLLECTED : group_size;
     TOPSEL_TRY(topsel_start_candidates(schedule, candidates, !lone));
     job->params.capacity = candidates->capacity;
-    job->params.workers = lone ? 1 : topsel_ceil_div(candidates->capacity, group_size);
+    job->params.workers = lone ? 1 : topsel_ceil_div(candidates->capacity, share);
     job->buffers[COUNTERS] = candidates->counters;
     job->buffers[RECORDS] = candidates->records;
     job->buffers[ITEMS] = candidates->items;
@@ -81,7 +83,10 @@ static topsel_status collect(topsel_schedule *schedule, topsel_candidates *candi
                                   .group_size = group_size,
                                   .starts_early = topsel_starts_early(schedule),
                                   TOPSEL_LAUNCH_ARGUMENTS(job->params, job->buffers)};
-    return topsel_schedule_launch(schedule, &launch);
+    schedule->limits = &own;
+    const topsel_status status = topsel_schedule_launch(schedule, &launch);
+    schedule->limits = callers;
+    return status;
 }
 
 static topsel_status schedule_nms(topsel_schedule *schedule, const void *any, const void *given) {

@@ -25,10 +25,15 @@ static double cost(const void *any, const topsel_tiling *tiling, const topsel_li
     return (double)topsel_ceil_div(job->batch, limits->compute_units) * TOPSEL_WAVE_BOX_COST;
 }
 
+/* A wave's members are compared in pairs, so a wide one pays only where they run together. */
 static topsel_status launch_stage(topsel_schedule *schedule, topsel_result_job *job,
                                   topsel_rule rule, bool last) {
-    return topsel_launch_step(schedule, job, last,
-                              topsel_stage_launch(job, rule, schedule->limits));
+    topsel_limits limits = *schedule->limits;
+    if (rule == TOPSEL_RULE_GREEDY &&
+        schedule->plan->limits.capabilities & TOPSEL_CAPABILITY_SERIAL)
+        limits.min_group = limits.max_group =
+            TOPSEL_MIN(limits.max_group, (uint32_t)TOPSEL_SERIAL_WAVE);
+    return topsel_launch_step(schedule, job, last, topsel_stage_launch(job, rule, &limits));
 }
 
 static topsel_status run(topsel_schedule *schedule, const void *any, const topsel_tiling *tiling) {
