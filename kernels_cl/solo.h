@@ -6,6 +6,7 @@
 #define TOPSEL_LOCAL_ID 0U
 #define TOPSEL_GROUP_SIZE 1U
 
+/* For a loop over 16 lanes, which a compiler would otherwise unroll into scalars. */
 #define TOPSEL_AS_VECTORS _Pragma("clang loop vectorize_width(16)")
 
 #define topsel_barrier() (void)0

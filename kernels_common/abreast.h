@@ -95,10 +95,11 @@ TOPSEL_FUNC void topsel_load_lanes_of(const topsel_rank_params *params, topsel_p
         }
         return;
     }
-    for (uint32_t i = 0; i < places; ++i, keys += step) {
-        TOPSEL_UNROLL
-        for (uint32_t lane = 0; lane < TOPSEL_LANES; ++lane)
-            lanes->key[i][lane] = (topsel_key_bits)topsel_load(keys + offsets[lane], bytes);
+    /* Row by row, or a compiler makes gathers of it, which are slower than scalars. */
+    for (uint32_t lane = 0; lane < TOPSEL_LANES; ++lane) {
+        topsel_pointer at = keys + offsets[lane];
+        for (uint32_t i = 0; i < places; ++i, at += step)
+            lanes->key[i][lane] = (topsel_key_bits)topsel_load(at, bytes);
     }
 }
 

@@ -8,7 +8,6 @@ enum {
     TOPSEL_LINE_DEPTH = 16, /* words of the line for each work-item, at most */
     TOPSEL_SLOT_BITS = 14,  /* the low ones of a word, which number its element */
     TOPSEL_MAX_DIGIT_BITS = (32 - TOPSEL_SLOT_BITS) / 2,
-    TOPSEL_STRETCH_DIGIT_BITS = 8,
     TOPSEL_SPARE_POSTS = 16,     /* that the shortest search may probe */
     TOPSEL_MOST_SPLITTERS = 1958 /* that a search tells apart */
 };

@@ -125,6 +125,7 @@ static void lanes_compare_whole_keys_where_packed_ones_tie(void **state) {
     (void)state;
     const topk_job job = {"topk_lanes", TOPSEL_U32, 64, 3};
     rig_array *keys = new_keys(&job, 0);
+    use_groups();
     for (int64_t i = 0; i < job.n; ++i)
         rig_set(keys, i, i * 37 % 64);
     assert_topk(&job, keys, "topsel_topk_lanes");

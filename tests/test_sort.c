@@ -141,7 +141,51 @@ static void many_short_segments_sort_in_long_rows(void **state) {
     }
 }
 
-TEST_GROUP(sort, device_test(many_short_segments_sort_in_long_rows),
+/* On a serial device, each of these rows is several stretches. */
+static void long_rows_sort_by_digits(void **state) {
+    (void)state;
+    skip_if_small();
+    for (int draw = 0; draw < 12; ++draw) {
+        rig_start(rig, (uint64_t)draw);
+        rig->switches.strategy = "sort_digits";
+        rig->scramble = draw % 3 == 0;
+        const int64_t rows = 1 + draw % 2, n = 66000 + rig_below(rig, 40000);
+        sort_case c = sort_of(rig_new(rig, "keys", rig_type(rig), RIG_SHAPE(rows, n)));
+        fill_keys(rig, c.keys, (key_pattern)(draw % KEY_PATTERNS));
+        c.options.descending = rig_chance(rig, 50);
+        c.options.in_place = rig_chance(rig, 50);
+        c.options.index_type = rig_index_type(rig);
+        if (rig_chance(rig, 40))
+            c.payload =
+                rig_new_bytes(rig, "payload", 1 + (size_t)rig_below(rig, 16), RIG_SHAPE(rows, n));
+        assert_check(check_sort(rig, &c));
+    }
+}
+
+/* On a serial device, they go abreast. Few random cases have so many. */
+static void many_short_rows_sort_along_any_axis(void **state) {
+    (void)state;
+    skip_if_small();
+    for (int draw = 0; draw < 24; ++draw) {
+        rig_start(rig, (uint64_t)draw);
+        rig->switches.strategy = "sort_merge";
+        rig->scramble = rig_chance(rig, 50);
+        const int64_t inner = draw % 2 ? 1 : 2 + rig_below(rig, 40);
+        const int64_t shape[] = {1 + 300 / inner, 33 - draw * 4 / 3, inner};
+        sort_case c = sort_of(rig_new(rig, "keys", rig_type(rig), 3, shape));
+        fill_keys(rig, c.keys, (key_pattern)rig_below(rig, KEY_PATTERNS));
+        c.options.axis = 1;
+        c.options.in_place = rig_chance(rig, 50);
+        c.options.index_type = rig_index_type(rig);
+        if (rig_chance(rig, 50))
+            c.payload = rig_new_bytes(rig, "payload", 1 + (size_t)rig_below(rig, 16), 3, shape);
+        assert_check(check_sort(rig, &c));
+    }
+}
+
+TEST_GROUP(sort, device_test(long_rows_sort_by_digits),
+           device_test(many_short_rows_sort_along_any_axis),
+           device_test(many_short_segments_sort_in_long_rows),
            device_test(rows_in_parts_sort_with_any_keys_segments_and_payload),
            device_test(an_in_place_sort_may_overlap_its_input_anyhow),
            device_test(the_two_zeros_tie_and_keep_their_signs), device_test(an_empty_tensor_sorts),

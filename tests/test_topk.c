@@ -131,7 +131,7 @@ static void nothing_is_left_over_from_a_row_or_a_run(void **state) {
     WITH_EACH_STRATEGY("topk_") {
         takers += runs_twice();
     }
-    assert_in_range(takers, 6, 7); /* topk_best takes it only on a serial device */
+    assert_in_range(takers, 6, 8); /* topk_best and topk_lanes need a serial device for it */
 }
 
 static void assert_768_fits(int rank, const int64_t *shape) {
@@ -186,7 +186,30 @@ static void aligned_tiles_are_sifted_exactly(void **state) {
     }
 }
 
-TEST_GROUP(topk, device_test(aligned_tiles_are_sifted_exactly),
+/* On a serial device they go abreast, and the fewest also have their axis split. */
+static void rows_side_by_side_keep_their_own_best(void **state) {
+    (void)state;
+    skip_if_small();
+    for (int draw = 0; draw < 24; ++draw) {
+        rig_start(rig, (uint64_t)draw);
+        rig->switches.strategy = "topk_lanes";
+        const int64_t outer = 1 + draw % 2, inner = 5 + draw * 11 % 36;
+        const int64_t n = 4400 + rig_below(rig, 1000);
+        rig_array *keys = rig_new(rig, "keys", rig_type(rig), RIG_SHAPE(outer, n, inner));
+        fill_keys(rig, keys, (key_pattern)rig_below(rig, KEY_PATTERNS));
+        topk_case c = topk_of(keys, 1 + rig_below(rig, 8), rig_chance(rig, 50));
+        c.options.axis = 1;
+        if (rig_chance(rig, 50)) {
+            c.lengths = rig_new(rig, "lengths", TOPSEL_I32, RIG_SHAPE(outer, inner));
+            for (int64_t row = 0; row < outer * inner; ++row)
+                rig_set(c.lengths, row, rig_size(rig, n));
+        }
+        assert_check(check_topk(rig, &c));
+    }
+}
+
+TEST_GROUP(topk, device_test(rows_side_by_side_keep_their_own_best),
+           device_test(aligned_tiles_are_sifted_exactly),
            device_test(nan_is_largest_and_infinity_is_not_padding),
            device_test(ties_go_to_the_lowest_index), device_test(half_precision_keeps_its_signs),
            device_test(empty_results_succeed), device_test(indices_count_within_a_strided_view),

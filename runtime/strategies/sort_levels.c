@@ -21,9 +21,12 @@ static uint32_t most_in_group(const topsel_rank_job *job, const topsel_limits *l
     return topsel_most_in_hands(job, limits, 1, &topsel_sort_hands);
 }
 
+static bool goes_abreast(const topsel_rank_job *job, const topsel_limits *limits) {
+    return topsel_is_solo(limits) && job->params.by_columns;
+}
+
 static const topsel_kernel *short_kernel(const topsel_rank_job *job, const topsel_limits *limits) {
-    return topsel_is_solo(limits) && job->params.by_columns ? &topsel_kernel_sort_abreast
-                                                            : &topsel_kernel_sort_short;
+    return goes_abreast(job, limits) ? &topsel_kernel_sort_abreast : &topsel_kernel_sort_short;
 }
 
 static uint32_t least_step(uint32_t capacity) {
@@ -91,14 +94,16 @@ topsel_status topsel_sort_tiles(topsel_schedule *schedule, topsel_rank_job *job,
                                              tile, 1, &topsel_sort_hands);
     job->starts_early = false;
     const topsel_rank_params *params = &job->params;
-    const bool is_short = params->length <= TOPSEL_MIN(tile, topsel_counted_row(job->item_words)) &&
-                          !params->counted && !params->offset_count;
-    const topsel_kernel *kernel =
-        is_short ? short_kernel(job, schedule->limits) : &topsel_kernel_sort_tiles;
-    if (kernel == &topsel_kernel_sort_abreast)
+    const bool abreast = goes_abreast(job, schedule->limits);
+    const uint32_t longest = abreast ? TOPSEL_LANE_PLACES : topsel_counted_row(job->item_words);
+    const bool is_short =
+        params->length <= TOPSEL_MIN(tile, longest) && !params->counted && !params->offset_count;
+    if (is_short && abreast)
         topsel_seat_abreast(job, params->length);
     TOPSEL_TRY(topsel_reserve_tiles(schedule, job));
-    TOPSEL_TRY(topsel_rank_launch(schedule, job, kernel, 0, bytes));
+    TOPSEL_TRY(topsel_rank_launch(
+        schedule, job, is_short ? short_kernel(job, schedule->limits) : &topsel_kernel_sort_tiles,
+        0, bytes));
     topsel_read_back(job);
     job->params.done_by_tile = job->params.thinning > 1 ? job->params.done_by_tile : tile;
     return TOPSEL_OK;

@@ -1,5 +1,5 @@
 /* A work-item for each row. It wins where k is small and rows are many, and short or side by side.
- */
+ * A solo work-item takes several rows abreast instead. */
 #include "lanes_abreast.h"
 #include "select.h"
 
