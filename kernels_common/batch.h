@@ -4,13 +4,14 @@
 
 #include "rows.h"
 
-enum { TOPSEL_BATCH = 256 }; /* elements, at most */
+enum { TOPSEL_BATCH = 4096 }; /* elements, at most */
 
 typedef struct {
     const topsel_row *row;
     uint32_t first, count;
-    const uint32_t *places;
-    uint32_t pitch; /* of the places */
+    const uint32_t *places; /* for each turn */
+    uint32_t pitch;         /* of the places */
+    const uint16_t *order;  /* the element of each turn; without it they go in order */
 } topsel_batch;
 
 /* From a column's part of the batch to the start of its output row. */
@@ -28,9 +29,13 @@ TOPSEL_FUNC topsel_route topsel_route_of(const topsel_rank_params *params,
     return route;
 }
 
+TOPSEL_FUNC uint32_t topsel_in_turn(const topsel_batch *batch, uint32_t turn) {
+    return batch->order ? batch->order[turn] : turn;
+}
+
 TOPSEL_FUNC topsel_pointer topsel_destination(const topsel_batch *batch, const topsel_route *route,
-                                              uint32_t i) {
-    return route->to + batch->places[i * batch->pitch] * route->to_step;
+                                              uint32_t turn) {
+    return route->to + batch->places[turn * batch->pitch] * route->to_step;
 }
 
 /* All is read before any is written, so a row that is one batch can be sorted in place. */
@@ -40,7 +45,8 @@ TOPSEL_FUNC topsel_pointer topsel_destination(const topsel_batch *batch, const t
         for (uint32_t i = 0; i < batch->count; ++i)                                                \
             units[i] = *TOPSEL_AS(from_type, route.from + i * route.from_step);                    \
         for (uint32_t i = 0; i < batch->count; ++i)                                                \
-            *TOPSEL_AS(to_type, topsel_destination(batch, &route, i)) = units[i];                  \
+            *TOPSEL_AS(to_type, topsel_destination(batch, &route, i)) =                            \
+                units[topsel_in_turn(batch, i)];                                                   \
     } while (0)
 
 TOPSEL_FUNC void topsel_move_column(const topsel_batch *batch, topsel_route route, uint32_t bytes) {
@@ -69,7 +75,7 @@ TOPSEL_FUNC void topsel_move_batch(const topsel_rank_params *params,
     if (!buffers->at[TOPSEL_RANK_PAYLOAD]) {
         for (uint32_t i = 0; params->payload_bytes && i < batch->count; ++i)
             topsel_store(topsel_destination(batch, &route, i), TOPSEL_MAX(params->index_bytes, 4U),
-                         batch->first + i);
+                         batch->first + topsel_in_turn(batch, i));
     } else if (params->index_bytes == 8) {
         TOPSEL_MOVE_UNITS(uint32_t, uint64_t);
     } else {

@@ -23,7 +23,7 @@ TOPSEL_KERNEL void topsel_sort_abreast(TOPSEL_RANK_ARGUMENTS) {
                                                         topsel_item_in(&items[i], lane));
         for (uint32_t lane = 0; lane < lanes.count; ++lane) {
             const topsel_row row = topsel_row_in(&lanes, lane);
-            const topsel_batch batch = {&row, 0, params.length, &places[0][lane], TOPSEL_LANES};
+            const topsel_batch batch = {&row, 0, params.length, &places[0][lane], TOPSEL_LANES, 0};
             topsel_move_batch(&params, &buffers, &batch);
         }
     }

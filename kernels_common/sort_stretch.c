@@ -109,17 +109,39 @@ TOPSEL_FUNC void topsel_start_cursors(const topsel_rank_params *params,
         }
 }
 
+/* Gives the batch's elements their turns bin by bin, and each turn its place. Bins whose cursors
+ * are a power of two apart would otherwise evict each other's cache lines at every write. */
+TOPSEL_FUNC void topsel_take_turns(const topsel_rank_params *params, const topsel_stretch *stretch,
+                                   const uint8_t *bins, uint32_t count, uint16_t *order,
+                                   uint32_t *places) {
+    uint32_t turns[1 << TOPSEL_STRETCH_DIGIT_BITS], tickets[TOPSEL_BATCH];
+    for (uint32_t bin = 0; bin < params->how.split.bins; ++bin)
+        turns[bin] = stretch->bins[bin];
+    for (uint32_t i = 0; i < count; ++i)
+        tickets[i] = stretch->bins[bins[i]]++;
+    for (uint32_t bin = 0, turn = 0; bin < params->how.split.bins; ++bin) {
+        const uint32_t first = turns[bin];
+        turns[bin] = turn - first;
+        turn += stretch->bins[bin] - first;
+    }
+    for (uint32_t i = 0; i < count; ++i) {
+        const uint32_t turn = tickets[i] + turns[bins[i]];
+        order[turn] = (uint16_t)i;
+        places[turn] = tickets[i];
+    }
+}
+
 TOPSEL_KERNEL void topsel_sort_scatter_stretch(TOPSEL_RANK_ARGUMENTS) {
     const topsel_rank_buffers buffers = {{TOPSEL_RANK_POINTERS}};
     const topsel_stretch stretch = topsel_open_stretch(&params, TOPSEL_ARENA);
     topsel_start_cursors(&params, &buffers, &stretch);
     for (uint32_t first = stretch.begin; first < stretch.end; first += TOPSEL_BATCH) {
         uint8_t bins[TOPSEL_BATCH];
+        uint16_t order[TOPSEL_BATCH];
         uint32_t places[TOPSEL_BATCH];
         const uint32_t count = topsel_find_bins(&params, &buffers, &stretch, first, bins);
-        for (uint32_t i = 0; i < count; ++i)
-            places[i] = stretch.bins[bins[i]]++;
-        const topsel_batch batch = {&stretch.row, first, count, places, 1};
+        topsel_take_turns(&params, &stretch, bins, count, order, places);
+        const topsel_batch batch = {&stretch.row, first, count, places, 1, order};
         topsel_move_batch(&params, &buffers, &batch);
     }
 }

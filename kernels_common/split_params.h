@@ -12,6 +12,8 @@ enum {
     TOPSEL_MOST_SPLITTERS = 1958 /* that a search tells apart */
 };
 
+enum { TOPSEL_STRETCH_DIGIT_BITS = 8 }; /* of a solo scatter, which keeps a bin in a byte */
+
 /* What a split does with a tile, once each element has its bin. */
 enum {
     TOPSEL_SPLIT_COPIES,   /* there is one bin */

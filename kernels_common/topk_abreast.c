@@ -94,10 +94,14 @@ TOPSEL_FUNC void topsel_find_best(const topsel_rank_params *params,
     }
     for (uint32_t slot = 0; slot < params->keep; ++slot)
         best[slot] = none;
-    const uint32_t end = TOPSEL_MIN(begin + params->run, longest);
-    for (walkers->first = begin; walkers->first < end; walkers->first += TOPSEL_LANE_PLACES) {
-        const uint32_t seen = walkers->first - begin;
-        walkers->places = TOPSEL_MIN(end - walkers->first, (uint32_t)TOPSEL_LANE_PLACES);
+    const uint32_t count = TOPSEL_MIN(TOPSEL_MAX(longest, begin) - begin, params->run);
+    /* The last k places come first, so that keys which keep improving are not all inserted. */
+    uint32_t next =
+        (count - TOPSEL_MIN(params->keep, count)) / TOPSEL_LANE_PLACES * TOPSEL_LANE_PLACES;
+    for (uint32_t seen = 0; seen < count; seen += walkers->places) {
+        walkers->first = begin + next;
+        walkers->places = TOPSEL_MIN(count - next, (uint32_t)TOPSEL_LANE_PLACES);
+        next = next + walkers->places < count ? next + walkers->places : 0;
         topsel_load_lanes(params, buffers, walkers->first, walkers->places, &walkers->lanes);
         if (seen < 2 * params->keep)
             topsel_insert_places(params, buffers, walkers, seen, best);

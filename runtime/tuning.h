@@ -116,7 +116,7 @@ enum {
     TOPSEL_STREAM_GROUP = 256,
     TOPSEL_STREAM_CHUNK = 16,
     TOPSEL_SOLO_STRETCH = 32768,   /* keys that a solo work-item streams */
-    TOPSEL_ABREAST_PLACES = 256,   /* that each of its lanes is given, over all its rows */
+    TOPSEL_ABREAST_PLACES = 256,   /* the least that a call gives each lane */
     TOPSEL_STRETCHES_PER_UNIT = 4, /* of a sort by digits */
     TOPSEL_MAX_NOTED = 4096,
     TOPSEL_SHORTER_PLAN_DIVISOR = 8, /* of the axis, for a top-k plan's second strategy */

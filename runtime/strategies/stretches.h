@@ -4,8 +4,6 @@
 
 #include "rank_job.h"
 
-enum { TOPSEL_STRETCH_DIGIT_BITS = 8 }; /* the kernel keeps a bin in a byte */
-
 /* In all, where rows have more than one each. */
 uint32_t topsel_most_stretches(const topsel_limits *limits);
 
