@@ -66,8 +66,10 @@ static void an_in_place_sort_may_overlap_its_input_anyhow(void **state) {
     (void)state;
     skip_if_small();
     static const int64_t lengths[] = {200, 2000, 20000};
-    for (const int64_t *n = lengths; n < lengths + COUNT(lengths); ++n) {
+    for (int draw = 0; draw < 2 * COUNT(lengths); ++draw) {
+        const int64_t *n = &lengths[draw / 2];
         rig_start(rig, 0);
+        rig->switches.strategy = draw % 2 ? "sort_merge" : NULL;
         rig_array *both = rig_new(rig, "keys", TOPSEL_I32, RIG_SHAPE(*n + *n / 2));
         for (int64_t i = 0; i < *n; ++i)
             rig_set(both, i, i * 7919 % *n);
