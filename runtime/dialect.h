@@ -26,6 +26,7 @@ TOPSEL_FUNC float topsel_bits_float(uint32_t bits) {
     return value;
 }
 
+#define topsel_popcount(x) ((uint32_t)__builtin_popcount(x))
 #define topsel_leading_zeros(x) ((uint32_t)__builtin_clz(x))
 #define topsel_leading_zeros64(x) ((uint32_t)__builtin_clzll(x))
 #define topsel_device_divide(a, b) ((a) / (b))
