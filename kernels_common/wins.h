@@ -11,8 +11,10 @@
 typedef uint32_t topsel_wins;
 typedef uint32_t topsel_marks;
 
+/* Shifting the condition instead makes vectors that take twice as long. */
 TOPSEL_FUNC void topsel_mark_if(topsel_marks *marks, uint32_t number, bool condition) {
-    *marks |= (uint32_t)condition << number;
+    if (condition)
+        *marks |= 1U << number;
 }
 
 TOPSEL_FUNC uint32_t topsel_marked(topsel_marks marks) {
