@@ -82,22 +82,48 @@ TOPSEL_FUNC uint32_t topsel_find_bin_target(const topsel_rank_params *params,
     return start + before;
 }
 
+/* Words at the start of the arena, which are set if the line is out of order. */
+enum { TOPSEL_UNORDERED, TOPSEL_MISDEALT, TOPSEL_SPLIT_FLAGS };
+
+/* Whether any of the first `count` words belongs after the next. The flag must be clear. Ends in a
+ * barrier. */
+TOPSEL_FUNC bool topsel_line_falls(const topsel_rank_params *params, uint32_t count, int flag,
+                                   TOPSEL_LOCAL uint8_t *local_memory) {
+    TOPSEL_LOCAL uint32_t *fell = topsel_local_words(local_memory, 0) + flag;
+    TOPSEL_LOCAL const uint32_t *line =
+        topsel_local_words(local_memory, params->how.split.arena.line);
+    bool falls = false;
+    if (count)
+        TOPSEL_FOR_SLOTS(slot, count - 1, falls |= line[slot] > line[slot + 1]);
+    if (falls)
+        topsel_atomic_or(fell, 1U);
+    topsel_barrier();
+    return *fell;
+}
+
+/* The bins of sorted or equal keys need no deal. A few words tell most others apart. */
+TOPSEL_FUNC bool topsel_needs_deal(const topsel_rank_params *params, uint32_t count,
+                                   TOPSEL_LOCAL uint8_t *local_memory) {
+    enum { GLANCES = 4 };
+    TOPSEL_LOCAL const uint32_t *line =
+        topsel_local_words(local_memory, params->how.split.arena.line);
+    const uint32_t step = (count - 1) / GLANCES;
+    bool falls = false;
+    TOPSEL_UNROLL
+    for (uint32_t i = 0; i < GLANCES; ++i)
+        falls |= line[i * step] > line[(i + 1) * step];
+    return (falls && !TOPSEL_ONE_PATH) ||
+           topsel_line_falls(params, count, TOPSEL_UNORDERED, local_memory);
+}
+
 /* Deals the words, and says whether that went wrong. Ends in a barrier. */
 TOPSEL_FUNC bool topsel_try_deal(const topsel_rank_params *params, topsel_words *words,
                                  uint32_t count, uint32_t bins, bool in_turn,
                                  TOPSEL_LOCAL uint8_t *local_memory) {
-    TOPSEL_LOCAL uint32_t *misdealt = topsel_local_words(local_memory, 0);
-    TOPSEL_LOCAL const uint32_t *line =
-        topsel_local_words(local_memory, params->how.split.arena.line);
     topsel_deal_line(&params->how.split.arena, words, TOPSEL_SLOT_BITS, ~0U, bins, in_turn,
                      local_memory);
-    bool falls = false;
-    if (count && !in_turn)
-        TOPSEL_FOR_SLOTS(slot, count - 1, falls |= line[slot] > line[slot + 1]);
-    if (falls)
-        topsel_atomic_or(misdealt, 1U);
-    topsel_barrier();
-    return !in_turn && *misdealt;
+    return topsel_line_falls(params, in_turn ? 0 : count, TOPSEL_MISDEALT, local_memory) &&
+           !in_turn;
 }
 
 /* Ends in a barrier. */
@@ -106,8 +132,6 @@ TOPSEL_FUNC void topsel_order_by_bin(const topsel_rank_params *params, uint32_t 
     topsel_words words;
     topsel_share_line(count, &words);
     topsel_read_line(topsel_local_words(local_memory, params->how.split.arena.line), &words);
-    if (TOPSEL_LOCAL_ID == 0)
-        *topsel_local_words(local_memory, 0) = 0;
     if (TOPSEL_ONE_PATH) {
         bool in_turn = false;
         while (topsel_try_deal(params, &words, count, bins, in_turn, local_memory))
@@ -117,13 +141,23 @@ TOPSEL_FUNC void topsel_order_by_bin(const topsel_rank_params *params, uint32_t 
     }
 }
 
-/* A work-item's entries in the table, of which there are at most two. */
+/* A work-item's entries in the table, of which there are at most two. A line that was not `dealt`
+ * has left no counters, and is searched. */
 TOPSEL_FUNC void topsel_read_starts(const topsel_rank_params *params, uint32_t count, uint32_t bins,
-                                    uint32_t *starts, TOPSEL_LOCAL uint8_t *local_memory) {
+                                    bool dealt, uint32_t *starts,
+                                    TOPSEL_LOCAL uint8_t *local_memory) {
+    TOPSEL_LOCAL const uint32_t *line =
+        topsel_local_words(local_memory, params->how.split.arena.line);
     TOPSEL_UNROLL
-    for (uint32_t i = 0, bin = TOPSEL_LOCAL_ID; i < 2; ++i, bin += TOPSEL_GROUP_SIZE)
-        starts[i] =
-            bin < bins ? topsel_bin_start(&params->how.split.arena, bin, local_memory) : count;
+    for (uint32_t i = 0, bin = TOPSEL_LOCAL_ID; i < 2; ++i, bin += TOPSEL_GROUP_SIZE) {
+        starts[i] = bin < bins ? 0 : count;
+        if (bin < bins && dealt)
+            starts[i] = topsel_bin_start(&params->how.split.arena, bin, local_memory);
+        TOPSEL_NO_UNROLL
+        for (uint32_t left = bin < bins && !dealt ? count : 0; left; left /= 2)
+            if (TOPSEL_DIGITS_OF(line[starts[i] + (left - 1) / 2]) < bin)
+                starts[i] += (left + 1) / 2;
+    }
 }
 
 TOPSEL_FUNC void topsel_write_starts(const topsel_rank_params *params,
@@ -164,12 +198,16 @@ TOPSEL_KERNEL void topsel_sort_split(TOPSEL_RANK_ARGUMENTS) {
     const uint32_t count = tile.end - tile.begin;
     const topsel_sources sources = {0, 0, tile.begin, count, false};
     topsel_stage_keys(&params, &buffers, duty.row, &sources, TOPSEL_ARENA);
+    if (TOPSEL_LOCAL_ID < TOPSEL_SPLIT_FLAGS)
+        topsel_local_words(TOPSEL_ARENA, 0)[TOPSEL_LOCAL_ID] = 0;
     const uint32_t target = topsel_find_bin_target(&params, &buffers, &duty, TOPSEL_ARENA);
     topsel_bin_tile(&params, &buffers, &duty, tile, false, TOPSEL_ARENA);
     const uint32_t bins = duty.splitters.end - duty.splitters.begin + 1;
-    topsel_order_by_bin(&params, bins > 1 ? count : 0, bins, TOPSEL_ARENA);
+    const bool deals = topsel_needs_deal(&params, count, TOPSEL_ARENA);
+    if (deals || TOPSEL_ONE_PATH)
+        topsel_order_by_bin(&params, deals ? count : 0, bins, TOPSEL_ARENA);
     uint32_t starts[2];
-    topsel_read_starts(&params, count, bins, starts, TOPSEL_ARENA);
+    topsel_read_starts(&params, count, bins, deals, starts, TOPSEL_ARENA);
     if (split->mode == TOPSEL_SPLIT_SCATTERS && TOPSEL_LOCAL_ID < bins)
         topsel_local_words(TOPSEL_ARENA, split->arena.own)[TOPSEL_LOCAL_ID] = target - starts[0];
     topsel_barrier();
