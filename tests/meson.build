@@ -2,9 +2,8 @@ cmocka = dependency('cmocka')
 suite = executable('topsel-tests', 'chain.c', 'suite.c', 'test_collectives.c', 'test_detect.c',
                    'test_errors.c', 'test_footprint.c', 'test_maths.c', 'test_nms.c',
                    'test_overlap.c', 'test_planner.c', 'test_recorded.c', 'test_runtime.c',
-                   'test_sort.c', 'test_gather.c',
-                   'test_strategies.c', 'test_topk.c', 'test_cuda.c',
-                   'test_opencl.c', 'test_cache.c', 'test_profile.c', 'spy.c',
+                   'test_sort.c', 'test_gather.c', 'test_strategies.c', 'test_topk.c',
+                   'test_cuda.c', 'test_opencl.c', 'test_cache.c', 'test_profile.c', 'spy.c',
                    'test_overflow.c', 'test_bounds.c', 'test_digest.c', 'test_garbage.c',
                    'test_threads.c', 'test_soak.c', test_kernel_sources,
                    c_args: cuda_runtime.found() ? ['-DTOPSEL_HAS_CUDA_RUNTIME'] : [],
@@ -16,8 +15,7 @@ foreach group : ['planner', 'footprint', 'maths', 'overlap', 'cache', 'bounds']
   test(group, suite, args: group, suite: 'host', timeout: 300)
 endforeach
 foreach group : ['strategies', 'collectives', 'topk', 'sort', 'gather', 'nms', 'detect', 'recorded',
-                 'errors',
-                 'overflow', 'runtime', 'profile', 'cuda', 'opencl', 'garbage']
+                 'errors', 'overflow', 'runtime', 'profile', 'cuda', 'opencl', 'garbage']
   test(group, suite, args: group, suite: 'device', timeout: 900)
   test(group + ' (baseline)', suite, args: ['--baseline', group], suite: 'device', timeout: 900)
 endforeach
